@@ -1,0 +1,48 @@
+"""How well a model did on labelled items."""
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Metrics(BaseModel):
+    """A metric that the items leave undefined is None."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    n: int
+    """Items labelled fake or real."""
+    accuracy: float | None
+    """Of `leaning`, over all `n`. Here, in the F1 scores and in `auc`, no leaning counts as the wrong one."""
+    macro_f1: float | None
+    f1_real: float | None
+    f1_fake: float | None
+    auc: float | None
+    """Of `p_fake`; a leaning without one counts as certain."""
+    coverage: float | None
+    """The share of `n` given a verdict of fake or real."""
+    error_rate: float | None
+    """The share of those verdicts that is wrong."""
+    error_rate_fake: float | None
+    """The same among fake verdicts alone. This and the next are what `max_error` bounds."""
+    error_rate_real: float | None
+    real_called_fake: float | None
+    """The share of real items given the verdict fake."""
+    n_unverifiable: int
+    """Items labelled neither fake nor real."""
+    answered_unverifiable: float | None
+    """The share of those given a verdict of fake or real."""
+    ece: float | None
+    """Expected calibration error of `p_fake` in ten equal bins, over labelled items that have one."""
+    intervals: dict[str, tuple[float, float]]
+    """95% intervals, by the metric's name."""
+
+
+class Report(Metrics):
+    model: str | None
+    """The model's folder as it was named, or its id if it was given already loaded."""
+    method: str
+    items_per_second: float | None
+    llm_calls_per_item: float
+    errors: int
+    """Items whose check failed."""
+    repeats_of_training: int | None
+    """Items that repeat one of the model's training items; None without a model."""

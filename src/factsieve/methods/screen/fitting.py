@@ -1,0 +1,73 @@
+"""Training the screen: a linear support vector machine over features weighted by naive Bayes."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import LinearSVC
+
+from factsieve.errors import InputError
+from factsieve.evaluation.tokens import tokenize_in_batches
+from factsieve.methods.screen.attribution import RARITY, WEIGHT, family_scales
+from factsieve.methods.screen.ngrams import FAMILY_BITS, FEATURES, find_ngrams
+from factsieve.methods.screen.scorer import Screen
+from factsieve.types import Item
+
+_FEWEST_TEXTS_PER_FEATURE = 2
+_FAMILY_EMPHASIS = np.array([1.0, 1.0, 0.6])
+_PENALTY = 0.5
+# Brings the machine's margins to about the scale of log-odds; calibration does the rest.
+_LOG_ODDS_PER_MARGIN = 4.0
+
+
+def fit_screen(items: Sequence[Item], seed: int = 0) -> Screen:
+    """Train on labelled items of both classes."""
+    is_fake = np.array([item.label == "fake" for item in items])
+    rows = [
+        find_ngrams(tokens, text).features.copy()
+        for tokens in tokenize_in_batches([item.content for item in items])
+        for text in range(len(tokens.text_starts) - 1)
+    ]
+    in_fake, in_real = np.zeros((2, FEATURES), np.int32)
+    for row, fake in zip(rows, is_fake, strict=True):
+        (in_fake if fake else in_real)[row] += 1
+    kept = np.flatnonzero(in_fake + in_real >= _FEWEST_TEXTS_PER_FEATURE)
+    if not len(kept):
+        raise InputError("The training texts have no wording in common, so there is nothing to learn.")
+
+    table = np.zeros((FEATURES, 2), np.float32)
+    table[kept, RARITY] = 1 + np.log((len(items) + 1) / (in_fake[kept] + in_real[kept] + 1))
+    emphasis = _FAMILY_EMPHASIS[kept >> FAMILY_BITS] * _one_sidedness(in_fake[kept], in_real[kept])
+    matrix = _matrix(rows, table[:, RARITY].copy(), kept)
+    matrix.data *= emphasis[matrix.indices]
+
+    machine = LinearSVC(C=_PENALTY, dual=True, tol=0.05, class_weight="balanced", random_state=seed)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        machine.fit(matrix, is_fake)
+    table[kept, WEIGHT] = machine.coef_[0] * emphasis * _LOG_ODDS_PER_MARGIN
+    return Screen(table, float(machine.intercept_[0]) * _LOG_ODDS_PER_MARGIN)
+
+
+def _one_sidedness(in_fake: NDArray[np.int32], in_real: NDArray[np.int32]) -> NDArray[np.float64]:
+    """A softened naive-Bayes log ratio: features that mostly one class uses are penalised less."""
+    fake, real = in_fake + 1.0, in_real + 1.0
+    softened: NDArray[np.float64] = np.sqrt(np.abs(np.log(fake / fake.sum() / (real / real.sum()))) + 0.25)
+    return softened
+
+
+def _matrix(
+    rows: list[NDArray[np.int32]], rarity: NDArray[np.float32], kept: NDArray[np.int64]
+) -> csr_matrix:
+    column = np.zeros(FEATURES, np.int32)
+    column[kept] = np.arange(len(kept))
+    values, columns = [], []
+    for row in rows:
+        known = row[rarity[row] > 0]
+        rarities = rarity[known]
+        values.append(rarities * family_scales(known, rarities)[known >> FAMILY_BITS])
+        columns.append(column[known])
+    row_starts = np.cumsum([0, *map(len, columns)])
+    return csr_matrix((np.concatenate(values), np.concatenate(columns), row_starts), (len(rows), len(kept)))

@@ -1,0 +1,64 @@
+"""A trained screen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from factsieve.evaluation.tokens import tokenize_in_batches
+from factsieve.methods.screen.attribution import RARITY, score_texts
+from factsieve.methods.screen.ngrams import FEATURES
+from factsieve.methods.wording import Scored
+from factsieve.storage.model_folder import read_arrays, write_arrays
+from factsieve.types import Highlight, Item
+
+_DECIMALS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Screen:
+    name: ClassVar[str] = "screen"
+
+    table: NDArray[np.float32]
+    """Each feature's rarity and weight, side by side so that one memory access fetches both."""
+    bias: float
+
+    def score(self, items: Sequence[Item]) -> Scored:
+        log_odds, highlights = [], []
+        for tokens in tokenize_in_batches([item.content for item in items]):
+            scores, spans, weights = score_texts(tokens, self.table, self.bias)
+            log_odds.append(scores)
+            highlights += _highlights(spans, weights.round(_DECIMALS))
+        return Scored(np.concatenate(log_odds), highlights, [self.name] * len(items))
+
+    def save(self, folder: Path) -> None:
+        features = np.flatnonzero(self.table[:, RARITY]).astype(np.int32)
+        write_arrays(
+            folder, self.name, features=features, rows=self.table[features], bias=np.array([self.bias])
+        )
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        arrays = read_arrays(folder, cls.name)
+        table = np.zeros((FEATURES, 2), np.float32)
+        table[arrays["features"]] = arrays["rows"]
+        return cls(table, arrays["bias"].item())
+
+
+def _highlights(spans: NDArray[np.int64], weights: NDArray[np.float64]) -> list[list[Highlight]]:
+    """Each text's highlights, the strongest first."""
+    order = np.argsort(-np.abs(weights), axis=1, kind="stable")
+    columns = (
+        np.take_along_axis(part, order, 1).tolist() for part in (spans[..., 0], spans[..., 1], weights)
+    )
+    return [
+        [
+            Highlight(start=start, end=end, weight=weight)
+            for start, end, weight in zip(*row, strict=True)
+            if weight
+        ]
+        for row in zip(*columns, strict=True)
+    ]

@@ -1,0 +1,107 @@
+"""A trained model: a wording scorer, its guard, and the held-out scores that calibrate each route."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from factsieve.errors import InputError
+from factsieve.evaluation.calibration import Calibration, HeldOut
+from factsieve.evaluation.card import Card
+from factsieve.evaluation.duplicates import fingerprints
+from factsieve.evaluation.guard import Guard
+from factsieve.methods.screen import Screen
+from factsieve.methods.wording import Scorer, Wording
+from factsieve.storage import model_folder
+from factsieve.types import Item
+
+SCORERS: dict[str, type[Scorer]] = {Screen.name: Screen}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    card: Card
+    scorer: Scorer
+    guard: Guard
+    wording_scores: HeldOut
+    evidence_scores: HeldOut | None
+    training_fingerprints: NDArray[np.uint64]
+    id: str = "unsaved"
+    """A digest of the saved model."""
+
+    @property
+    def method(self) -> str:
+        return self.card.method
+
+    def wording(self, max_error: float | None = None, fake_rate: float | None = None) -> Wording:
+        """The wording route under this budget and fake rate; None means as trained."""
+        calibration = Calibration.fit(self.wording_scores, *self._budget(max_error, fake_rate))
+        return Wording(self.scorer, self.guard, calibration)
+
+    def evidence_calibration(
+        self, max_error: float | None = None, fake_rate: float | None = None
+    ) -> Calibration | None:
+        """None unless training saw enough verdicts from evidence. It may withhold but never flips one."""
+        if self.evidence_scores is None:
+            return None
+        return Calibration.fit(self.evidence_scores, *self._budget(max_error, fake_rate), keep_sign=True)
+
+    def count_repeats(self, items: Sequence[Item]) -> int:
+        """How many items repeat a training item, up to case, spacing and punctuation."""
+        return int(np.isin(fingerprints([item.content for item in items]), self.training_fingerprints).sum())
+
+    def summary(self) -> str:
+        return self.card.summary(self.id)
+
+    def save(self, path: str | PathLike[str], *, force: bool = False) -> Self:
+        """Write the folder, whole or not at all, and return the model with its id."""
+        with model_folder.staged_folder(Path(path), force=force) as folder:
+            self.scorer.save(folder)
+            self.guard.save(folder)
+            self.wording_scores.save(folder, "wording")
+            if self.evidence_scores is not None:
+                self.evidence_scores.save(folder, "evidence")
+            model_folder.write_arrays(folder, "fingerprints", training=self.training_fingerprints)
+
+            description = self.card.model_dump(mode="json") | {
+                "has_evidence": self.evidence_scores is not None
+            }
+            contents = json.dumps([description, model_folder.checksums(folder)])
+            model_id = hashlib.sha256(contents.encode()).hexdigest()[:12]
+            model_folder.write_manifest(folder, {"id": model_id} | description)
+            (folder / model_folder.CARD).write_text(self.card.markdown(model_id), encoding="utf-8")
+        return replace(self, id=model_id)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        folder = Path(path).expanduser()
+        with model_folder.opened(folder) as description:
+            card = Card.model_validate(description)
+            if card.scorer not in SCORERS:
+                raise InputError(
+                    f"The model in {folder} needs the scorer {card.scorer!r}. Upgrade factsieve."
+                )
+            return cls(
+                card,
+                SCORERS[card.scorer].load(folder),
+                Guard.load(folder),
+                HeldOut.load(folder, "wording"),
+                HeldOut.load(folder, "evidence") if description["has_evidence"] else None,
+                model_folder.read_arrays(folder, "fingerprints")["training"],
+                str(description["id"]),
+            )
+
+    def _budget(self, max_error: float | None, fake_rate: float | None) -> tuple[float, float]:
+        return (
+            self.card.max_error if max_error is None else max_error,
+            self.card.fake_rate if fake_rate is None else fake_rate,
+        )
+
+    def __repr__(self) -> str:
+        return f"Model(id={self.id!r}, method={self.method!r})"
