@@ -18,7 +18,7 @@ from factsieve.evaluation.guard import Guard
 from factsieve.evaluation.metrics import measure
 from factsieve.evaluation.profile import Profile
 from factsieve.evaluation.report import Metrics
-from factsieve.evaluation.splitting import Split, plan_splits
+from factsieve.evaluation.splitting import Split, plan_splits, val_is_harder
 from factsieve.evaluation.trials import as_sources, blinded, random_rows, settings_with
 from factsieve.methods.screen.fitting import fit_screen
 from factsieve.methods.wording import Scorer, has_wording
@@ -138,7 +138,13 @@ def _fit(fit_scorer: FitScorer, splits: Sequence[Split], seed: int) -> _Fitted:
     scorer, profile = final
     held_out = [item for split in splits for item in split.held_out]
     log_odds, is_fake = np.concatenate(scores), np.array([item.label == "fake" for item in held_out])
-    guard = Guard(profile, np.vstack(measures), log_odds)
+    in_val, wrong = len(splits[0].held_out), (log_odds > 0) != is_fake
+    if val_is_harder(wrong[:in_val], wrong[in_val:]) and len(set(is_fake[:in_val])) == 2:
+        logger.warning(
+            "The validation rows are harder than the training rows, so they alone set the thresholds."
+        )
+        held_out, log_odds, is_fake = held_out[:in_val], log_odds[:in_val], is_fake[:in_val]
+    guard = Guard(profile, np.vstack(measures)[: len(held_out)], log_odds)
     return _Fitted(
         scorer, guard, held_out, HeldOut(log_odds, is_fake, guard.passed_held_out(), is_fake.mean())
     )

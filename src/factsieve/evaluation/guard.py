@@ -7,11 +7,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from factsieve.evaluation.profile import FOREIGNNESS, SHAPE, VOCABULARY, Profile
+from factsieve.evaluation.profile import EVERYDAY_WORDS, FOREIGN_WORDS, NEW_PAIRS, NO_KEYWORDS, SHAPE, Profile
 from factsieve.storage.model_folder import read_arrays, write_arrays
 
-_FAMILIAR_SHARE = 0.88
-_SAME_LANGUAGE_SHARE = 0.99
+_FAMILIAR_SHARE = 0.87
+_NOT_ALIEN_SHARE = 0.995
+_EMPHASIS = {"shape": 1, "everyday words": 1, "no keywords": 2, "new pairs": 1, "score near zero": 2}
 # Keeps a statistic that never varied in training from making the slightest change look extreme.
 _SMALLEST_SPREAD = 0.05
 
@@ -35,9 +36,11 @@ class Guard:
         self._centre = shapes.mean(axis=0)
         covariance = np.cov(shapes, rowvar=False, bias=True) + _SMALLEST_SPREAD**2 * np.eye(shapes.shape[1])
         self._precision = np.linalg.inv(covariance)
-        self._usual = np.sort(self._signs(measures, log_odds), axis=1)
-        self._foreign_above = max(0.0, np.quantile(measures[:, FOREIGNNESS], _SAME_LANGUAGE_SHARE))
-        self.limit = float(np.quantile(self._surprises(measures, log_odds).sum(axis=0), _FAMILIAR_SHARE))
+        signs = self._signs(measures, log_odds)
+        self._usual = np.sort(signs, axis=1)
+        self._foreign_above = max(0.0, np.quantile(measures[:, FOREIGN_WORDS], _NOT_ALIEN_SHARE))
+        self._misshapen_above = np.quantile(signs[0], _NOT_ALIEN_SHARE)
+        self.limit = float(np.quantile(self._surprises(signs).sum(axis=0), _FAMILIAR_SHARE))
 
     def assess(self, texts: Sequence[str], log_odds: NDArray[np.float64]) -> Assessment:
         return self._assess(self._profile.measure(texts), log_odds)
@@ -56,20 +59,22 @@ class Guard:
         return cls(Profile(**arrays), measures, log_odds)
 
     def _assess(self, measures: NDArray[np.float64], log_odds: NDArray[np.float64]) -> Assessment:
-        surprises = self._surprises(measures, log_odds)
-        foreign = measures[:, FOREIGNNESS] > self._foreign_above
-        strangeness = surprises.sum(axis=0) + foreign * (self.limit + 1)
+        signs = self._signs(measures, log_odds)
+        surprises = self._surprises(signs)
+        # Another language, or a post among articles, is unfamiliar however usual it is in other ways.
+        alien = (measures[:, FOREIGN_WORDS] > self._foreign_above) | (signs[0] > self._misshapen_above)
+        strangeness = surprises.sum(axis=0) + alien * (self.limit + 1)
         from_text = surprises[:-1].sum(axis=0) > surprises[-1]
-        return Assessment(strangeness, foreign | (from_text & (strangeness > self.limit)))
+        return Assessment(strangeness, alien | (from_text & (strangeness > self.limit)))
 
     def _signs(self, measures: NDArray[np.float64], log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Unusual shape, everyday rather than the training texts' vocabulary, and last a score near zero."""
+        """A row for each of `_EMPHASIS`; higher is stranger."""
         offsets = measures[:, SHAPE] - self._centre
         distance = np.einsum("ij,jk,ik->i", offsets, self._precision, offsets)
-        return np.array([distance, measures[:, VOCABULARY], -np.abs(log_odds)])
+        vocabulary = measures[:, [EVERYDAY_WORDS, NO_KEYWORDS, NEW_PAIRS]].T
+        return np.array([distance, *vocabulary, -np.abs(log_odds)])
 
-    def _surprises(self, measures: NDArray[np.float64], log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
-        signs = self._signs(measures, log_odds)
+    def _surprises(self, signs: NDArray[np.float64]) -> NDArray[np.float64]:
         milder = np.array([np.searchsorted(*pair) for pair in zip(self._usual, signs, strict=True)])
         surprises: NDArray[np.float64] = -np.log1p(-milder / (self._usual.shape[1] + 1))
-        return surprises
+        return surprises * np.array([*_EMPHASIS.values()])[:, None]

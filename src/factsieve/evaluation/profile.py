@@ -16,16 +16,19 @@ from factsieve.evaluation.tokens import (
     UNSPACED,
     UPPER,
     Tokens,
+    mix,
     tokenize_in_batches,
 )
 
-# The columns of `Profile.measure`. Higher is stranger in all of them.
-FOREIGNNESS, VOCABULARY = range(2)
-SHAPE = slice(2, None)
+# The columns of `Profile.measure`. In the first four, higher is stranger.
+FOREIGN_WORDS, EVERYDAY_WORDS, NO_KEYWORDS, NEW_PAIRS = range(4)
+SHAPE = slice(4, None)
 
-_SHAPE_STATISTICS = 8
+# The lowest frequencies believed, so that one stray use of a word does not look significant.
 _RAREST = 1e-6
 _RAREST_ELSEWHERE = 3e-6
+_RAREST_KEYWORD = 1e-5
+_BITS_PER_PAIR = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,37 +36,50 @@ class Profile:
     words: NDArray[np.uint64]
     """An open-addressed table of token hashes; 0 marks a free place."""
     oddness: NDArray[np.float32]
-    """For each place, how much likelier the word is in another language, and in the language at large, than
-    in the training texts (log ratios). Free places hold the values for an unknown word."""
+    """What the word at each place adds to the first three measures. Free places serve unknown words."""
+    pairs: NDArray[np.uint8]
+    """A bit set of the hashed pairs of neighbouring tokens in the training texts."""
 
     @classmethod
     def fit(cls, texts: Sequence[str]) -> Self:
         from factsieve.evaluation.languages import Frequencies, general_frequencies
 
-        found = np.concatenate([tokens.hashes[_is_word(tokens)] for tokens in tokenize_in_batches(texts)])
+        batches = [(tokens.hashes[_is_word(tokens)], _pairs(tokens)) for tokens in tokenize_in_batches(texts)]
+        found, pairs = map(np.concatenate, zip(*batches, strict=True))
         seen, counts = np.unique(found, return_counts=True)
         training = Frequencies(seen, counts / max(len(found), 1))
         general, elsewhere = general_frequencies(training)
 
         # The first entry, 0, stands for every unknown word.
         words = np.unique(np.concatenate([np.zeros(1, np.uint64), seen, general.words, elsewhere.words]))
-        ours, at_large = training.of(words) + _RAREST, general.of(words) + _RAREST
-        foreignness = np.log((elsewhere.of(words) + _RAREST_ELSEWHERE) / np.maximum(ours, at_large))
-        oddness = np.column_stack([foreignness, np.log(at_large / ours)]).astype(np.float32)
-
-        table = np.zeros(2 << len(words).bit_length(), np.uint64)
+        oddness = _oddness(training.of(words), general.of(words), elsewhere.of(words))
+        table = np.zeros(1 << (len(words) * 3 // 2).bit_length(), np.uint64)
         placed = np.tile(oddness[0], (len(table), 1))
         placed[_insert(table, words[1:])] = oddness[1:]
-        return cls(table, placed)
+
+        bits = np.zeros(_BITS_PER_PAIR << len(np.unique(pairs)).bit_length(), np.bool_)
+        bits[pairs % np.uint64(len(bits))] = True
+        return cls(table, placed, np.packbits(bits, bitorder="little"))
 
     def measure(self, texts: Sequence[str]) -> NDArray[np.float64]:
-        """A row for each text: FOREIGNNESS, VOCABULARY, then its SHAPE statistics."""
+        """A row for each text."""
         return np.vstack(
             [
-                np.hstack([_mean_oddness(tokens, self.words, self.oddness), _shape(tokens)])
+                np.hstack([_vocabulary(tokens, self.words, self.oddness, self.pairs), _shape(tokens)])
                 for tokens in tokenize_in_batches(texts)
             ]
         )
+
+
+def _oddness(
+    ours: NDArray[np.float64], at_large: NDArray[np.float64], elsewhere: NDArray[np.float64]
+) -> NDArray[np.float32]:
+    """From each word's frequency in training, in their language at large, and in any other language."""
+    foreign = np.log((elsewhere + _RAREST_ELSEWHERE) / (np.maximum(ours, at_large) + _RAREST))
+    everyday = np.log((at_large + _RAREST) / (ours + _RAREST))
+    # The high power lets a text's most telling words outweigh all the rest.
+    keyword = np.log((ours + _RAREST_KEYWORD) / (at_large + _RAREST_KEYWORD)).clip(min=0) ** 4
+    return np.column_stack([foreign, everyday, -keyword]).astype(np.float32)
 
 
 @njit(cache=True, nogil=True, inline="always")
@@ -100,37 +116,50 @@ def _is_word(tokens: Tokens) -> NDArray[np.bool_]:
 
 
 @njit(cache=True, nogil=True)
-def _mean_oddness(
-    tokens: Tokens, table: NDArray[np.uint64], oddness: NDArray[np.float32]
+def _pairs(tokens: Tokens) -> NDArray[np.uint64]:
+    """Each token hashed with the one before it in its text."""
+    pairs = np.empty(len(tokens.hashes), np.uint64)
+    for text in range(len(tokens.first_tokens) - 1):
+        previous = np.uint64(0)
+        for token in range(tokens.first_tokens[text], tokens.first_tokens[text + 1]):
+            pairs[token] = mix(mix(np.uint64(1), previous), tokens.hashes[token])
+            previous = tokens.hashes[token]
+    return pairs
+
+
+@njit(cache=True, nogil=True)
+def _vocabulary(
+    tokens: Tokens, table: NDArray[np.uint64], oddness: NDArray[np.float32], known_pairs: NDArray[np.uint8]
 ) -> NDArray[np.float64]:
-    is_word = _is_word(tokens)
-    means = np.zeros((len(tokens.first_tokens) - 1, 2))
-    for text in range(len(means)):
+    is_word, pairs = _is_word(tokens), _pairs(tokens)
+    measures = np.zeros((len(tokens.first_tokens) - 1, 4))
+    for text in range(len(measures)):
         count = 0
         for token in range(tokens.first_tokens[text], tokens.first_tokens[text + 1]):
             if is_word[token]:
                 place = _place(table, tokens.hashes[token])
-                means[text, FOREIGNNESS] += oddness[place, FOREIGNNESS]
-                means[text, VOCABULARY] += oddness[place, VOCABULARY]
+                for column in (FOREIGN_WORDS, EVERYDAY_WORDS, NO_KEYWORDS):
+                    measures[text, column] += oddness[place, column]
+                bit = int(pairs[token] & np.uint64(8 * len(known_pairs) - 1))
+                measures[text, NEW_PAIRS] += 1 - (known_pairs[bit >> 3] >> (bit & 7) & 1)
                 count += 1
-        means[text] /= max(count, 1)
-    return means
+        for column in (FOREIGN_WORDS, EVERYDAY_WORDS, NEW_PAIRS):
+            measures[text, column] /= max(count, 1)
+    return measures
 
 
 @njit(cache=True, nogil=True)
 def _shape(tokens: Tokens) -> NDArray[np.float64]:
-    """Length, token length, line length, and the shares of capitals, digits and symbols."""
-    shapes = np.zeros((len(tokens.first_tokens) - 1, _SHAPE_STATISTICS))
+    """Length, token length, line breaks, and the shares of capitals, digits, symbols and unspaced script."""
+    shapes = np.zeros((len(tokens.first_tokens) - 1, 7))
     for text in range(len(shapes)):
-        kinds = np.zeros(UPPER + 1)
+        kinds = np.zeros(UPPER + 1, np.int64)
         for kind in tokens.kinds[tokens.text_starts[text] : tokens.text_starts[text + 1]]:
             kinds[kind] += 1
         length = kinds[SYMBOL:].sum() + 1
         shapes[text, 0] = np.log(length)
         shapes[text, 1] = np.log(length / (tokens.first_tokens[text + 1] - tokens.first_tokens[text] + 1))
         shapes[text, 2] = np.log1p(kinds[NEWLINE])
-        shapes[text, 3] = np.sqrt(kinds[UPPER] / length)
-        shapes[text, 4] = np.sqrt(kinds[DIGIT] / length)
-        shapes[text, 5] = np.sqrt(kinds[SYMBOL] / length)
-        shapes[text, 6] = np.sqrt(kinds[UNSPACED] / length)
+        for column, kind in enumerate((UPPER, DIGIT, SYMBOL, UNSPACED), 3):
+            shapes[text, column] = np.sqrt(kinds[kind] / length)
     return shapes

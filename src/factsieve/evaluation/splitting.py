@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.stats import fisher_exact
 
 from factsieve.errors import InputError
 from factsieve.evaluation.duplicates import duplicate_groups, fingerprints
@@ -14,8 +15,8 @@ from factsieve.types import Item
 logger = logging.getLogger(__name__)
 
 FOLDS = 5
-_ENOUGH_OF_EACH_LABEL_IN_VAL = 400
-_MOST_OUT_OF_FOLD = 10_000
+_SIGNIFICANCE = 0.02
+_ENOUGH_HELD_OUT = 10_000
 
 
 class Split(NamedTuple):
@@ -24,7 +25,7 @@ class Split(NamedTuple):
 
 
 def plan_splits(train: Sequence[Item], val: Sequence[Item], seed: int) -> list[Split]:
-    """First all of `train` against `val`; then, unless `val` is large enough alone, folds of `train`.
+    """First all of `train` against `val`; then folds of `train`, until enough is held out.
 
     Each group of near-duplicates is held out once, so that copies do not pass for independent trials.
     """
@@ -37,7 +38,7 @@ def plan_splits(train: Sequence[Item], val: Sequence[Item], seed: int) -> list[S
     is_fake = np.array([item.label == "fake" for item in items])
     from_train, from_val = chosen[chosen < len(train)], chosen[chosen >= len(train)]
 
-    fakes, reals = _count_labels(is_fake[from_train])
+    fakes, reals = is_fake[from_train].sum(), (~is_fake[from_train]).sum()
     if min(fakes, reals) < FOLDS:
         raise InputError(
             f"Too few rows to train on: {fakes} distinct fake and {reals} distinct real. "
@@ -47,20 +48,20 @@ def plan_splits(train: Sequence[Item], val: Sequence[Item], seed: int) -> list[S
         logger.info("%d validation rows repeat other rows and are left out of calibration.", repeats)
 
     splits = [Split(train, [items[row] for row in from_val])]
-    if min(_count_labels(is_fake[from_val])) >= _ENOUGH_OF_EACH_LABEL_IN_VAL:
-        return splits
     by_label = from_train[np.argsort(is_fake[from_train], kind="stable")]
     for fold in range(FOLDS):
+        if fold and sum(len(split.held_out) for split in splits) >= _ENOUGH_HELD_OUT:
+            break
         rows = by_label[fold::FOLDS]
         others = np.flatnonzero(~np.isin(groups[: len(train)], groups[rows]))
         splits.append(Split([train[row] for row in others], [train[row] for row in rows]))
-        if sum(len(split.held_out) for split in splits) >= _MOST_OUT_OF_FOLD:
-            break
     return splits
 
 
-def _count_labels(is_fake: NDArray[np.bool_]) -> tuple[int, int]:
-    return int(is_fake.sum()), int((~is_fake).sum())
+def val_is_harder(wrong_in_val: NDArray[np.bool_], wrong_in_folds: NDArray[np.bool_]) -> bool:
+    """Whether `val` has clearly more mistakes, as later or differently sourced items often do."""
+    table = [np.bincount(wrong, minlength=2) for wrong in (wrong_in_folds, wrong_in_val)]
+    return bool(fisher_exact(table, alternative="greater").pvalue < _SIGNIFICANCE)
 
 
 def _groups(texts: Sequence[str]) -> NDArray[np.integer]:
