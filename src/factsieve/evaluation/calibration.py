@@ -107,8 +107,8 @@ def _lowest_safe_score(scores: NDArray[np.float64], wrong: NDArray[np.bool_], li
     order = np.argsort(-scores, kind="stable")
     ranked, mistakes = scores[order], np.cumsum(wrong[order])
     earliest = min(len(ranked), 2 * fewest_verdicts(limit))
-    halvings = (len(ranked) >> power for power in range(1, len(ranked).bit_length()))
-    starts = {size for size in halvings if size >= earliest} or {earliest}
+    halvings = (len(ranked) >> power for power in range(len(ranked).bit_length()))
+    starts = {size for size in halvings if size >= earliest}
     steps = math.ceil(math.log(len(ranked) / min(starts), _THRESHOLD_SPACING)) + 1
     sizes = starts | set(np.geomspace(min(starts), len(ranked), steps).round().astype(int).tolist())
 

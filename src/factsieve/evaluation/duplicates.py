@@ -39,7 +39,8 @@ def duplicate_groups(texts: Sequence[str]) -> NDArray[np.int32]:
 @njit(cache=True, nogil=True)
 def _words(tokens: Tokens, text: int) -> NDArray[np.uint64]:
     first, last = tokens.first_tokens[text], tokens.first_tokens[text + 1]
-    return tokens.hashes[first:last][tokens.kinds[tokens.starts[first:last]] != SYMBOL]
+    is_word: NDArray[np.bool_] = tokens.kinds[tokens.starts[first:last]] != SYMBOL
+    return tokens.hashes[first:last][is_word]
 
 
 @njit(cache=True, nogil=True)

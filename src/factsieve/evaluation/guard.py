@@ -76,5 +76,5 @@ class Guard:
 
     def _surprises(self, signs: NDArray[np.float64]) -> NDArray[np.float64]:
         milder = np.array([np.searchsorted(*pair) for pair in zip(self._usual, signs, strict=True)])
-        surprises: NDArray[np.float64] = -np.log1p(-milder / (self._usual.shape[1] + 1))
-        return surprises * np.array([*_EMPHASIS.values()])[:, None]
+        emphasis = np.array([*_EMPHASIS.values()])[:, None]
+        return np.asarray(-emphasis * np.log1p(-milder / (self._usual.shape[1] + 1)))

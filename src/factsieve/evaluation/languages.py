@@ -45,4 +45,4 @@ def _frequencies(language: str, bands: int | None) -> Frequencies:
     tokens = tokenize([" ".join(band) for band in listed])
     shares = np.repeat(10.0 ** (-np.arange(len(listed)) / 100), np.diff(tokens.first_tokens))
     words, places = np.unique(tokens.hashes, return_inverse=True)
-    return Frequencies(words, np.bincount(places, shares))
+    return Frequencies(words, np.bincount(places, shares).astype(np.float64))

@@ -53,7 +53,7 @@ def plan_splits(train: Sequence[Item], val: Sequence[Item], seed: int) -> list[S
         if fold and sum(len(split.held_out) for split in splits) >= _ENOUGH_HELD_OUT:
             break
         rows = by_label[fold::FOLDS]
-        others = np.flatnonzero(~np.isin(groups[: len(train)], groups[rows]))
+        others = np.flatnonzero(~np.isin(groups[: len(train)], groups[rows])).tolist()
         splits.append(Split([train[row] for row in others], [train[row] for row in rows]))
     return splits
 

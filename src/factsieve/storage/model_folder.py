@@ -21,6 +21,7 @@ MANIFEST = "model.json"
 CARD = "README.md"
 # What file browsers leave behind in any folder they open.
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_UNREADABLE = (OSError, ValueError, LookupError, TypeError, SafetensorError)
 
 
 def write_arrays(folder: Path, name: str, **arrays: NDArray[Any]) -> None:
@@ -58,11 +59,11 @@ def opened(folder: Path) -> Iterator[dict[str, Any]]:
                 f"The model in {folder} has a newer format than this version reads. Upgrade factsieve."
             )
         present = set(_file_names(folder))
-        for name, expected in manifest["files"].items():
+        for name, expected in dict(manifest["files"]).items():
             if name not in present or _checksum(folder / name) != expected:
                 raise InputError(damaged.format(f"{name!r} is missing or has changed"))
         yield manifest["model"]
-    except (OSError, ValueError, LookupError, TypeError, SafetensorError) as error:
+    except _UNREADABLE as error:
         raise InputError(damaged.format(f"{MANIFEST} or a file it lists cannot be read")) from error
 
 
@@ -82,7 +83,7 @@ def check_destination(folder: Path, *, force: bool, inputs: Iterable[Path] = ())
         return
     try:
         own_files = {MANIFEST, CARD, *_read_manifest(target)["files"]}
-    except (OSError, ValueError):
+    except _UNREADABLE:
         raise InputError(f"{folder} exists and is not a model, so it is never overwritten.") from None
     if others := [name for name in _file_names(target) if name not in own_files]:
         raise InputError(
@@ -122,8 +123,6 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
     manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         raise ValueError("not a factsieve manifest")
-    if not isinstance(manifest.get("files"), dict):
-        raise ValueError("no list of files")
     return manifest
 
 
