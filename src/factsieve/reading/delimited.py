@@ -3,7 +3,7 @@
 import csv
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,8 +36,8 @@ def delimited_rows(path: Path, columns: Columns) -> Iterator[Row]:
             yield cells
         elif len(cells) > width and any(map(str.strip, cells[width:])):
             yield BadRow(f"{len(cells)} cells under {width} columns, as when a {separator!r} is unquoted")
-        elif cells != written and (any(map(str.strip, cells)) or cells == [""]):
-            yield dict(zip(names, cells + [""] * (width - len(cells)), strict=False))
+        elif cells != written and (any(map(str.strip, cells)) or (width == 1 and cells == [""])):
+            yield dict(zip_longest(names, cells[:width]))
 
 
 def _find_header(lines: list[str], columns: Columns) -> Header:
@@ -52,11 +52,12 @@ def _find_header(lines: list[str], columns: Columns) -> Header:
             recognised = sum(plain_name(cell) in known for cell in cells)
             # One known word in a row like those above it is data, not a header.
             if filled > widest or recognised > 1:
-                candidates.append(((recognised, -number, filled), Header(cells, separator, number)))
+                rank = (recognised, -number, len(cells), separator == "\t")
+                candidates.append((rank, Header(cells, separator, number)))
             widest = max(widest, filled)
     if not candidates:
         return Header([], NO_SEPARATOR, len(lines))
-    (recognised, _, _), header = max(candidates)
+    _, header = max(candidates)
     if (columns.text or "").isdigit() and columns.text not in header.names:
         header = max(candidates, key=lambda candidate: candidate[0][1:])[1]
         return Header([str(position + 1) for position in range(len(header.names))], header.separator, 0)

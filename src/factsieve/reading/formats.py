@@ -5,7 +5,7 @@ from pathlib import Path
 from factsieve.errors import InputError
 from factsieve.reading.columns import Columns
 from factsieve.reading.delimited import delimited_rows
-from factsieve.reading.json_files import json_line_rows, json_rows
+from factsieve.reading.json_files import json_line_rows, json_rows, opens_a_list
 from factsieve.reading.opening import read_lines, read_whole
 from factsieve.reading.rows import MAX_TEXT_CHARACTERS, Table
 
@@ -30,9 +30,9 @@ def open_table(path: Path, columns: Columns) -> Table:
     match format_of(path):
         case "delimited":
             return Table(str(path), lambda: delimited_rows(path, columns))
-        case "json lines":
+        case "json lines" if not opens_a_list(path):
             return Table(str(path), lambda: json_line_rows(read_lines(path)))
-        case "json":
+        case "json" | "json lines":
             rows = json_rows(path, columns)
         case "text":
             text = read_whole(path, MAX_TEXT_CHARACTERS, "Split it into smaller files.")

@@ -73,9 +73,10 @@ class ItemReader:
         self._settle_columns()
 
     def items(self, *, number_rows: bool) -> Iterator[Item]:
+        validate = Item.__pydantic_validator__.validate_python  # Item(**fields) without its overhead
         of_other_kind = 0
         for number, row in enumerate(self._table.rows(), start=1):
-            if self._is_other_kind(row):
+            if "kind" in self._column_of and self._is_other_kind(row):
                 of_other_kind += 1
                 continue
             fields = self._read(row)
@@ -83,7 +84,7 @@ class ItemReader:
                 fields["error"] = f"Row {number}: {fields['error']}"
             if number_rows and not fields.get("id"):
                 fields["id"] = str(number)
-            yield Item(**fields)
+            yield validate(fields)
         if of_other_kind:
             logger.info(
                 "%s: passed over %d rows whose kind is not %s.",
@@ -101,7 +102,7 @@ class ItemReader:
 
     def _is_other_kind(self, row: Row) -> bool:
         """An exported library holds both kinds, and a document must not come back as a case."""
-        if "kind" not in self._column_of or isinstance(row, BadRow):
+        if isinstance(row, BadRow):
             return False
         return row.get(self._column_of["kind"]) == ("evidence" if self._purpose == "case" else "case")
 
@@ -134,22 +135,21 @@ class ItemReader:
         fields: dict[str, Any] = {field: cell_text(row.get(column)) for field, column in self._plain}
         text = row.get(self._column_of["text"]) if "text" in self._column_of else None
         fields["text"] = text if isinstance(text, str) and not text.isspace() else cell_text(text) or ""
-        if self._labels or "rating" in self._column_of:
-            written = self._cell(row, "label")
-            fields["label"] = self._labels.get(written or "")
-            fields["rating"] = self._cell(row, "rating", besides="label") or (
-                written if written in self._labels else None
-            )
-        problem = _mend_characters(fields) or _problem_with(text, fields)
-        if problem:
+        if "label" in self._column_of:
+            fields |= self._label_and_rating(row)
+        if problem := _mend_characters(fields) or _problem_with(text, fields):
             return {"id": fields.get("id"), "error": problem}
-        if date := self._cell(row, "date"):
+        if "date" in self._column_of and (date := cell_text(row.get(self._column_of["date"]))):
             fields["date"] = self._dates.read(date)
         return fields
 
-    def _cell(self, row: Mapping[str, Any], field: str, besides: str = "") -> str | None:
-        column = self._column_of.get(field)
-        return None if column in (None, self._column_of.get(besides)) else cell_text(row.get(column or ""))
+    def _label_and_rating(self, row: Mapping[str, Any]) -> dict[str, str | None]:
+        label_column = self._column_of["label"]
+        written = cell_text(row.get(label_column)) or ""
+        rating = written if written in self._labels else None
+        if (rating_column := self._column_of.get("rating", label_column)) != label_column:
+            rating = cell_text(row.get(rating_column)) or rating
+        return {"label": self._labels.get(written), "rating": rating}
 
 
 def _mend_characters(fields: dict[str, Any]) -> str | None:

@@ -1,13 +1,14 @@
 """JSON and JSON Lines."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from factsieve.errors import InputError
 from factsieve.reading.columns import Columns, known_names, plain_name
-from factsieve.reading.opening import read_whole
+from factsieve.reading.opening import read_lines, read_whole
 from factsieve.reading.rows import MAX_JSON_CHARACTERS, BadRow, Row, listing
 
 # Numbers stay as written, since ids are often longer than a float holds.
@@ -24,6 +25,11 @@ def json_line_rows(lines: Iterable[str]) -> Iterator[Row]:
             yield BadRow(f"not valid JSON ({error.msg}: character {error.pos + 1})")
         except RecursionError:
             yield BadRow("nested too deeply")
+
+
+def opens_a_list(path: Path) -> bool:
+    """Whether a file named as JSON Lines is really one JSON list."""
+    return re.match(r"\s*\[\s*(\{|$)", next(read_lines(path), "")) is not None
 
 
 def json_rows(path: Path, columns: Columns) -> list[Row]:

@@ -1,6 +1,7 @@
 """What the values of a label column mean."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 
 from factsieve.errors import InputError
@@ -59,7 +60,7 @@ def read_labels(
 
 def _key(value: str) -> str:
     """One spelling for "Pants-on-Fire!" and "pants on fire", and for 1 and 1.0."""
-    words = re.sub(r"(?<=\w)[\s_-]+", " ", value.casefold()).strip(" .!")
+    words = re.sub(r"(?<=\w)[\s_-]+", " ", unicodedata.normalize("NFKC", value).casefold()).strip(" .!")
     return re.sub(r"(?<=\d)\.0+$", "", words)
 
 

@@ -70,6 +70,6 @@ def _encoding_of(sample: bytes, path: Path) -> str:
     if not sample.strip():
         raise InputError(f"{path} is empty.")
     match = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match)[:1000]:
+    if match is None or str(match).count("\0") > len(sample) / 20:
         raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8 CSV, JSON or plain text.")
     return match.encoding
