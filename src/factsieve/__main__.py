@@ -1,0 +1,3 @@
+from factsieve.cli.app import main
+
+main()

@@ -1,0 +1,86 @@
+"""`factsieve check`"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from factsieve.cli import options
+from factsieve.errors import FactsieveError, InputError
+
+
+def check(
+    text: options.Text = None,
+    file: options.File = None,
+    model: Annotated[
+        Path | None, typer.Option("--model", metavar="DIR", help="A model made by train.")
+    ] = None,
+    method: options.Method = None,
+    cases: options.Cases = None,
+    evidence: options.Evidence = None,
+    as_of: options.AsOf = None,
+    max_error: options.MaxError = None,
+    fake_rate: options.FakeRate = None,
+    format_name: Annotated[
+        Literal["text", "jsonl", "csv"] | None,
+        typer.Option("--format", help="By default text, or what the name of --out suggests."),
+    ] = None,
+    out: options.Out = None,
+    force: options.Force = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Continue an interrupted run into --out.")] = False,
+    text_column: options.TextColumn = None,
+    title_column: options.TitleColumn = None,
+    label_column: options.LabelColumn = None,
+    fake_label: options.FakeLabel = None,
+    assignments: options.Set = None,
+) -> None:
+    """Check a text, or every row of a file."""
+    from importlib.metadata import version
+
+    from factsieve.checker import Checker
+    from factsieve.cli.batch import print_verdicts, report_outcomes, save_verdicts
+    from factsieve.cli.destination import check_destination
+    from factsieve.cli.inputs import given_items
+    from factsieve.cli.resumable import ResumableFile, digest_of, refuse_to_discard_partial
+    from factsieve.cli.verdict_formats import verdict_format
+    from factsieve.reading import Columns
+    from factsieve.settings import home_folder
+
+    settings = options.load_settings(assignments, max_error=max_error, fake_rate=fake_rate)
+    columns = Columns(text_column, title_column, label_column, fake_label)
+    cases, evidence = cases or [], evidence or []
+    if resume and not (file and out):
+        raise InputError("--resume needs --file and --out.")
+    if out:
+        check_destination(out, [file, model, *cases, *evidence], force=force)
+        if not (resume or force):
+            refuse_to_discard_partial(out)
+    items = given_items(text, file, columns)
+    form = verdict_format(format_name, out)
+    checker = Checker(
+        model=model,
+        method=method,
+        cases=cases,
+        evidence=evidence,
+        columns=columns,
+        as_of=as_of,
+        settings=settings,
+    )
+
+    if out:
+        recipe = {
+            "input": digest_of([file] if file else []),
+            "model": str(checker.model_id),
+            "library": repr(
+                (home_folder().resolve(), checker.library_revision, digest_of(cases), digest_of(evidence))
+            ),
+            "options": repr((form.name, method, as_of, columns, settings)),
+            "version of factsieve": version("factsieve"),
+        }
+        outcomes = save_verdicts(checker, items, form, ResumableFile(out, recipe, resume=resume))
+    else:
+        outcomes = print_verdicts(checker, items, form)
+    if file:
+        report_outcomes(outcomes)
+    elif outcomes["error"]:
+        raise FactsieveError("The text could not be checked.")

@@ -1,0 +1,62 @@
+"""`factsieve evaluate`"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from factsieve.cli import options
+
+
+def evaluate(
+    file: Annotated[Path, typer.Argument(metavar="TEST", help="A file of labelled items.")],
+    models: Annotated[
+        list[Path] | None, typer.Option("--model", metavar="DIR", help="A model; repeat the flag to compare.")
+    ] = None,
+    method: options.Method = None,
+    cases: options.Cases = None,
+    evidence: options.Evidence = None,
+    limit: Annotated[
+        int | None, typer.Option("--limit", min=1, help="Use a random subset of this size.")
+    ] = None,
+    max_error: options.MaxError = None,
+    fake_rate: options.FakeRate = None,
+    seed: options.Seed = None,
+    format_name: Annotated[
+        Literal["text", "json"], typer.Option("--format", help="A table, or a JSON line for each model.")
+    ] = "text",
+    text_column: options.TextColumn = None,
+    title_column: options.TitleColumn = None,
+    label_column: options.LabelColumn = None,
+    fake_label: options.FakeLabel = None,
+    assignments: options.Set = None,
+) -> None:
+    """Measure models, cases or evidence on labelled items. The home folder is ignored."""
+    from factsieve import evaluating
+    from factsieve.cli.report_table import report_table
+    from factsieve.cli.terminal import result_console
+    from factsieve.reading import Columns
+
+    settings = options.load_settings(
+        assignments, use_home=False, max_error=max_error, fake_rate=fake_rate, seed=seed
+    )
+    candidates: Sequence[Path | None] = models or (None,)
+    reports = (
+        evaluating.evaluate(
+            file,
+            model=model,
+            method=method,
+            cases=cases or [],
+            evidence=evidence or [],
+            columns=Columns(text_column, title_column, label_column, fake_label),
+            limit=limit,
+            settings=settings,
+        )
+        for model in candidates
+    )
+    if format_name == "json":
+        for report in reports:
+            print(report.model_dump_json(), flush=True)
+    else:
+        result_console().print(report_table(list(reports)), soft_wrap=False)

@@ -1,0 +1,52 @@
+"""`factsieve train`"""
+
+import logging
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from factsieve.cli import options
+from factsieve.cli.terminal import printable
+
+logger = logging.getLogger(__name__)
+
+
+def train(
+    file: Annotated[Path, typer.Argument(metavar="TRAIN", help="A file of items labelled fake or real.")],
+    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The model's folder.")],
+    val: Annotated[
+        Path | None,
+        typer.Option("--val", help="Labelled items to calibrate on, else some of TRAIN are held out."),
+    ] = None,
+    method: options.Method = None,
+    cases: options.Cases = None,
+    evidence: options.Evidence = None,
+    max_error: options.MaxError = None,
+    fake_rate: options.FakeRate = None,
+    seed: options.Seed = None,
+    force: options.Force = False,
+    text_column: options.TextColumn = None,
+    title_column: options.TitleColumn = None,
+    label_column: options.LabelColumn = None,
+    fake_label: options.FakeLabel = None,
+    assignments: options.Set = None,
+) -> None:
+    """Train a model on your own labelled items."""
+    from factsieve import training
+    from factsieve.reading import Columns
+
+    model = training.train(
+        file,
+        out,
+        val=val,
+        method=method or "auto",
+        columns=Columns(text_column, title_column, label_column, fake_label),
+        cases=cases or [],
+        evidence=evidence or [],
+        force=force,
+        settings=options.load_settings(assignments, max_error=max_error, fake_rate=fake_rate, seed=seed),
+    )
+    print(printable(model.summary()), flush=True)
+    logger.info('Saved. Try it with: factsieve check --model %s "TEXT"', shlex.quote(str(out)))
