@@ -3,7 +3,7 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -27,7 +27,9 @@ class Settings(BaseModel):
     search_encoder_multilingual: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     reranker_multilingual: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
-    stance_model: str = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+    stance_model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+    stance_model_multilingual: str = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+    precision: Literal["auto", "int8", "full"] = "auto"
 
     @classmethod
     def load(cls, *, use_home: bool = True, **given: Any) -> Self:

@@ -1,0 +1,1 @@
+"""Pretrained networks: fetching, quantising and running them."""

@@ -1,0 +1,3 @@
+"""The database, its migrations, and model folders."""
+
+DATABASE_FILE = "factsieve.db"

@@ -1,0 +1,76 @@
+"""What the library holds and what it answers with."""
+
+import datetime as dt
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Self
+
+from pydantic import BaseModel
+
+from factsieve.text.sentences import Span
+from factsieve.types import Item, Kind
+
+
+class Entry(Item):
+    id: str
+    kind: Kind
+
+    @classmethod
+    def from_item(cls, item: Item, kind: Kind) -> Self:
+        fields = item.model_dump() | {"kind": kind, "id": item.id or "", "text": item.text or item.title}
+        if kind == "evidence":
+            fields |= {"label": None, "rating": None}
+        entry = cls.model_validate(fields)
+        entry.id = entry.id or entry.handle
+        return entry
+
+    @property
+    def key(self) -> int:
+        """Equal for the same text, title and URL. A case rated anew is another case, or it would be lost."""
+        identity = [self.kind, self.text, self.title, self.url, self.label or self.rating]
+        return int(hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:15], 16)
+
+    @property
+    def handle(self) -> str:
+        """A name that no other entry has, even where two files used the same id."""
+        return f"{self.key:015x}"
+
+    @property
+    def shown_rating(self) -> str | None:
+        """The source's own words, unless they are a code such as 1 that means nothing to a reader."""
+        return self.rating if self.rating and not (self.label and self.rating.isdigit()) else self.label
+
+
+@dataclass(frozen=True)
+class Added:
+    added: int
+    duplicates: int
+
+
+class Match(BaseModel):
+    id: str
+    score: float
+    kind: Kind
+    quote: str
+    title: str | None
+    url: str | None
+    date: dt.date | None
+    rating: str | None
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A part of an entry that a search found."""
+
+    entry: Entry
+    span: Span
+    english: bool
+    similarity: float
+    """Cosine between the query and the passage."""
+    overlap: float
+    """BM25, as a share of what a passage holding each of the query's words once would score."""
+
+    @property
+    def text(self) -> str:
+        return self.span.of(self.entry.text)

@@ -1,0 +1,72 @@
+"""Entries in the database. Every change raises the revision."""
+
+import datetime as dt
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from factsieve.library.entry import Entry
+from factsieve.storage.database import Database
+from factsieve.storage.tables import entries, library
+from factsieve.types import Kind
+
+_FIELDS = [column for column in entries.columns if column.name in Entry.model_fields]
+_KEYS_PER_QUERY = 5000
+
+Catalogue = dict[int, tuple[Kind, dt.date | None]]
+
+
+class Store:
+    def __init__(self, path: Path | None) -> None:
+        self._database = Database(path)
+
+    def revision(self) -> int:
+        with self._database.transaction() as connection:
+            return int(connection.execute(sa.select(library.c.revision)).scalar_one())
+
+    def catalogue(self) -> Catalogue:
+        """The key, kind and date of every entry, oldest addition first."""
+        query = sa.select(entries.c.key, entries.c.kind, entries.c.date).order_by(entries.c.position)
+        with self._database.transaction() as connection:
+            return {key: (kind, date) for key, kind, date in connection.execute(query)}
+
+    def fetch(self, keys: Iterable[int]) -> Iterator[tuple[int, Entry]]:
+        for chunk in _chunks(list(keys)):
+            query = (
+                sa.select(entries.c.key, *_FIELDS)
+                .where(entries.c.key.in_(chunk))
+                .order_by(entries.c.position)
+            )
+            with self._database.transaction() as connection:
+                rows = connection.execute(query).all()
+            for key, *values in rows:
+                yield key, Entry(**{field.name: value for field, value in zip(_FIELDS, values, strict=True)})
+
+    def insert(self, new: dict[int, Entry]) -> int:
+        """Add those of the entries that are not there yet, and return how many they were."""
+        with self._database.transaction(write=True) as connection:
+            known = set(connection.scalars(sa.select(entries.c.key)))
+            rows = [
+                {"key": key, **entry.model_dump(exclude={"error"})}
+                for key, entry in new.items()
+                if key not in known
+            ]
+            if rows:
+                connection.execute(sa.insert(entries), rows)
+                _raise_revision(connection)
+        return len(rows)
+
+    def delete(self, keys: Sequence[int]) -> None:
+        with self._database.transaction(write=True) as connection:
+            for chunk in _chunks(keys):
+                connection.execute(sa.delete(entries).where(entries.c.key.in_(chunk)))
+            _raise_revision(connection)
+
+
+def _raise_revision(connection: sa.Connection) -> None:
+    connection.execute(sa.update(library).values(revision=library.c.revision + 1))
+
+
+def _chunks(keys: Sequence[int]) -> Iterator[Sequence[int]]:
+    return (keys[start : start + _KEYS_PER_QUERY] for start in range(0, len(keys), _KEYS_PER_QUERY))

@@ -1,0 +1,99 @@
+"""Hub models and model folders as torch modules that all take the same inputs."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import huggingface_hub
+import torch
+import transformers
+from tokenizers import Tokenizer
+
+from factsieve.errors import FactsieveError
+from factsieve.runtime.spec import MAX_TOKENS, Description, Task
+
+logger = logging.getLogger(__name__)
+
+
+class Pretrained(torch.nn.Module):
+    """Gives one vector per text (embedding, classification) or one per token (tagging)."""
+
+    def __init__(self, name: str, task: Task, **config: Any) -> None:
+        super().__init__()
+        self.task = task
+        with _loading(name):
+            if task == "embedding":
+                from sentence_transformers import SentenceTransformer
+
+                self.body = SentenceTransformer(name, device="cpu").float()
+                self.hub_tokenizer, labels, limit = self.body.tokenizer, {}, self.body.max_seq_length
+            else:
+                head = (
+                    transformers.AutoModelForTokenClassification
+                    if task == "tagging"
+                    else transformers.AutoModelForSequenceClassification
+                )
+                self.body = head.from_pretrained(name, dtype=torch.float32, trust_remote_code=False, **config)
+                self.hub_tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+                labels, limit = self.body.config.id2label, self.hub_tokenizer.model_max_length
+        self.description = Description(
+            labels=[labels[position] for position in sorted(labels)],
+            max_tokens=min(limit or MAX_TOKENS, MAX_TOKENS),
+        )
+        self.eval()
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        tokenizer = Tokenizer.from_str(self.hub_tokenizer.backend_tokenizer.to_str())
+        tokenizer.no_padding()
+        return tokenizer
+
+    def forward(
+        self, input_ids: torch.Tensor, type_ids: torch.Tensor, mask: torch.Tensor | None = None
+    ) -> torch.Tensor:
+        inputs = {
+            "input_ids": input_ids,
+            "attention_mask": torch.ones_like(input_ids) if mask is None else mask,
+        }
+        if "token_type_ids" in self.hub_tokenizer.model_input_names:
+            inputs["token_type_ids"] = type_ids
+        output: torch.Tensor = (
+            self.body(inputs)["sentence_embedding"]
+            if self.task == "embedding"
+            else self.body(**inputs).logits
+        )
+        return output
+
+    def pad(self, rows: list[tuple[list[int], list[int]]]) -> tuple[torch.Tensor, ...]:
+        """Token ids and type ids of several texts as the three tensors that `forward` takes."""
+        device = next(self.parameters()).device
+        columns = (
+            ([ids for ids, _ in rows], self.hub_tokenizer.pad_token_id or 0),
+            ([types for _, types in rows], 0),
+            ([[1] * len(ids) for ids, _ in rows], 0),
+        )
+        return tuple(
+            torch.nn.utils.rnn.pad_sequence(
+                [torch.tensor(row) for row in column], batch_first=True, padding_value=filler
+            ).to(device)
+            for column, filler in columns
+        )
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    huggingface_hub.logging.set_verbosity_error()
+    logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except Exception as error:  # the hub, its HTTP client and each file format raise their own kinds
+        logger.debug("Loading %s failed", name, exc_info=True)
+        cause = str(error).strip().partition("\n")[0]
+        raise FactsieveError(
+            f"Cannot load the model {name}. Check its name, and the network if this is its first use. ({cause})"
+        ) from error
