@@ -45,6 +45,7 @@ def check(
     from factsieve.cli.verdict_formats import verdict_format
     from factsieve.reading import Columns
     from factsieve.settings import home_folder
+    from factsieve.storage import DATABASE_FILE
 
     settings = options.load_settings(assignments, max_error=max_error, fake_rate=fake_rate)
     columns = Columns(text_column, title_column, label_column, fake_label)
@@ -52,7 +53,7 @@ def check(
     if resume and not (file and out):
         raise InputError("--resume needs --file and --out.")
     if out:
-        check_destination(out, [file, model, *cases, *evidence], force=force)
+        check_destination(out, [file, model, *cases, *evidence, home_folder() / DATABASE_FILE], force=force)
         if not (resume or force):
             refuse_to_discard_partial(out)
     items = given_items(text, file, columns)
@@ -74,7 +75,7 @@ def check(
             "library": repr(
                 (home_folder().resolve(), checker.library_revision, digest_of(cases), digest_of(evidence))
             ),
-            "options": repr((form.name, method, as_of, columns, settings)),
+            "options": repr((form.name, method, as_of, columns, settings.model_dump(exclude_unset=True))),
             "version of factsieve": version("factsieve"),
         }
         outcomes = save_verdicts(checker, items, form, ResumableFile(out, recipe, resume=resume))

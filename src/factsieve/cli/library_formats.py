@@ -18,9 +18,7 @@ def entries_as_jsonl(entries: Iterable[Entry]) -> Iterator[bytes]:
 
 
 def entries_as_text(entries: Iterable[Entry]) -> Iterator[bytes]:
-    return (
-        f"{source_line(entry, entry.kind)}\n  {one_line(entry.content, 100)}\n".encode() for entry in entries
-    )
+    return (f"{source_line(entry)}\n  {one_line(entry.content, 100)}\n".encode() for entry in entries)
 
 
 def matches_as_jsonl(results: SearchResults) -> Iterator[bytes]:
@@ -37,9 +35,7 @@ def matches_as_text(results: SearchResults) -> Iterator[bytes]:
         lines = indented(console, 0, row_name(query.id), (one_line(heading, LONGEST_EXCERPT), "bold"))
         for rank, match in enumerate(matches, start=1):
             lines += indented(console, 2, (f"{rank}. ", "bold"), f"“{one_line(match.quote)}”")
-            lines += indented(
-                console, 5, (f"score {match.score:.2f} · {source_line(match, match.kind)}", "dim")
-            )
+            lines += indented(console, 5, (f"score {match.score:.2f} · {source_line(match)}", "dim"))
         if not matches and not query.error:
             lines += indented(console, 2, "No matches.")
         yield rendered(console, [*lines, Text()])

@@ -7,10 +7,10 @@ from rich.console import Console
 from rich.text import Text
 
 from factsieve.cli.terminal import indented, one_line
-from factsieve.types import Citation, Item, Verdict
+from factsieve.types import Citation, Verdict
 
 if TYPE_CHECKING:
-    from factsieve.library import Match
+    from factsieve.library import Entry, Match
 
 COLOURS = {"fake": "bold red", "real": "bold green", "unverified": "bold yellow"}
 BASES = {
@@ -55,16 +55,15 @@ def row_name(row_id: str | None) -> tuple[str, str]:
     return f"[{one_line(row_id, 60)}] " if row_id else "", "dim"
 
 
-def source_line(source: "Citation | Match | Item", kind: str) -> str:
+def source_line(source: "Citation | Match | Entry") -> str:
     """Which source it is, when it is from and how it was rated."""
-    rating = (
-        f"rated {one_line(source.rating, 60)}" if source.rating else "unrated" if kind == "case" else None
-    )
+    rating = getattr(source, "shown_rating", source.rating)
+    unrated = "unrated" if source.kind == "case" else None
     parts = [
-        f"{KINDS[kind]} {one_line(source.id or '', 80)}",
+        f"{KINDS[source.kind]} {one_line(source.id, 80)}",
         one_line(source.title or "", 120),
         str(source.date or "undated"),
-        rating,
+        f"rated {one_line(rating, 60)}" if rating else unrated,
         one_line(source.url or ""),
     ]
     return " · ".join(filter(None, parts))
@@ -74,7 +73,8 @@ def _grounds(verdict: Verdict) -> str:
     parts = [REASONS[verdict.reason] if verdict.reason else BASES.get(verdict.basis)]
     if verdict.verdict == "unverified" and verdict.leaning:
         parts.append(f"leans {verdict.leaning}")
-    if verdict.p_fake is not None:
+    # The chance was calibrated on familiar items only, and would mislead a reader here.
+    if verdict.p_fake is not None and verdict.reason != "unfamiliar":
         parts.append(f"chance of fake {_chance(verdict.p_fake)}")
     if verdict.max_error is not None:
         parts.append(f"error budget {100 * verdict.max_error:g}%")
@@ -118,7 +118,7 @@ def _leads(console: Console, verdict: Verdict) -> Iterator[Text]:
 def _quoted(console: Console, indent: int, citation: Citation) -> Iterator[Text]:
     stance = STANCES.get(citation.stance, "Lead")
     yield from indented(console, indent, (f"{stance}: ", "bold"), f"“{one_line(citation.quote)}”")
-    yield from indented(console, indent + 2, (source_line(citation, citation.kind), "dim"))
+    yield from indented(console, indent + 2, (source_line(citation), "dim"))
 
 
 def _wording(console: Console, verdict: Verdict) -> Iterator[Text]:
