@@ -25,7 +25,7 @@ def load_labelled(source: Source, columns: Columns = USUAL_COLUMNS) -> list[Item
     name, items = _load(source, columns, "example")
     if unlabelled := sum(item.label is None and item.rating is None for item in items):
         logger.warning("%s: %s no label.", name, _rows_have(unlabelled))
-    _report_neither(name, items)
+    _report_neither(name, items, logging.WARNING)
     return items
 
 
@@ -36,7 +36,7 @@ def load_entries(source: Source, columns: Columns, kind: Kind) -> list[Item]:
     name, items = _load(source, columns, kind)
     if kind == "evidence":
         return [item.model_copy(update={"label": None, "rating": None}) for item in items]
-    _report_neither(name, items)
+    _report_neither(name, items, logging.INFO)  # a mixed rating is ordinary in a fact-check
     if unrated := sum(item.label is None and item.rating is None for item in items):
         logger.info("%s: %s no rating, and can only serve as leads.", name, _rows_have(unrated))
     return items
@@ -105,12 +105,16 @@ def _files_in(folder: Path) -> list[Path]:
     return readable
 
 
-def _report_neither(name: str, items: list[Item]) -> None:
+def _report_neither(name: str, items: list[Item], level: int) -> None:
     ratings = Counter(item.rating for item in items if item.label is None and item.rating)
     if ratings:
         values = listing(value for value, _ in ratings.most_common())
-        logger.warning(
-            "%s: %s a label that is neither fake nor real: %s.", name, _rows_have(ratings.total()), values
+        logger.log(
+            level,
+            "%s: %s a label that is neither fake nor real: %s.",
+            name,
+            _rows_have(ratings.total()),
+            values,
         )
 
 
