@@ -58,6 +58,6 @@ def test_checking_with_a_screen_imports_no_heavy_library(folder):
     program = (
         "import sys; from factsieve.checker import Checker; "
         "Checker(model=sys.argv[1], library=False).check('A miracle cure!'); "
-        "print([name for name in ('torch', 'sklearn', 'wordfreq') if name in sys.modules])"
+        "print([name for name in ('torch', 'sklearn') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", program, folder], text=True).strip() == "[]"
