@@ -11,11 +11,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from common import parser, print_table, split_file, train_screen
-from factsieve.checker import Checker
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
 
+from factsieve.checker import Checker
 from factsieve.methods.screen.ngrams import LONGEST_CHARACTERS, LONGEST_WORDS
 from factsieve.reading import load_labelled
 from factsieve.types import Item
@@ -30,7 +30,7 @@ REPORT_PEAK = (
 
 
 def fit_peer(examples: list[Item], unspaced: bool) -> Pipeline:
-    """The screen's character and word n-grams. The peer is spared its shape n-grams."""
+    """The screen's character and word n-grams. The peer is spared its other features."""
     vectorizers = [
         TfidfVectorizer(analyzer="char", ngram_range=(1, LONGEST_CHARACTERS // (1 + unspaced)), min_df=2)
     ]

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from factsieve.evaluation.kernels import kernel
 from factsieve.evaluation.tokens import SYMBOL, Tokens, mix, tokenize_in_batches
 
 _SHINGLE = 3
@@ -36,14 +36,14 @@ def duplicate_groups(texts: Sequence[str]) -> NDArray[np.int32]:
     return groups
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _words(tokens: Tokens, text: int) -> NDArray[np.uint64]:
     first, last = tokens.first_tokens[text], tokens.first_tokens[text + 1]
     is_word: NDArray[np.bool_] = tokens.kinds[tokens.starts[first:last]] != SYMBOL
     return tokens.hashes[first:last][is_word]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _hash_of(values: NDArray[np.uint64]) -> np.uint64:
     state = np.uint64(1)
     for value in values:
@@ -51,7 +51,7 @@ def _hash_of(values: NDArray[np.uint64]) -> np.uint64:
     return state
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _fingerprints(tokens: Tokens) -> NDArray[np.uint64]:
     hashes = np.empty(len(tokens.text_starts) - 1, np.uint64)
     for text in range(len(hashes)):
@@ -59,7 +59,7 @@ def _fingerprints(tokens: Tokens) -> NDArray[np.uint64]:
     return hashes
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _signatures(tokens: Tokens) -> NDArray[np.uint64]:
     lowest = np.full((len(tokens.text_starts) - 1, _BANDS * _HASHES_PER_BAND), ~np.uint64(0))
     for text in range(len(lowest)):

@@ -12,7 +12,7 @@ from factsieve.storage.model_folder import read_arrays, write_arrays
 
 _FAMILIAR_SHARE = 0.87
 _NOT_ALIEN_SHARE = 0.995
-_EMPHASIS = {"shape": 1, "everyday words": 1, "no keywords": 4, "new pairs": 1, "score near zero": 1}
+_EMPHASIS = {"shape": 1, "everyday words": 1, "no keywords": 4, "new pairs": 1, "score near zero": 2}
 # Keeps a statistic that never varied in training from making the slightest change look extreme.
 _SMALLEST_SPREAD = 0.05
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from factsieve.evaluation.kernels import kernel
 from factsieve.evaluation.tokens import (
     DIGIT,
     LOWER,
@@ -82,7 +82,7 @@ def _oddness(
     return np.column_stack([foreign, everyday, -keyword]).astype(np.float32)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel
 def _place(table: NDArray[np.uint64], word: np.uint64) -> int:
     place = int(word >> np.uint64(32)) & (len(table) - 1)
     while table[place] and table[place] != word:
@@ -90,7 +90,7 @@ def _place(table: NDArray[np.uint64], word: np.uint64) -> int:
     return place
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _insert(table: NDArray[np.uint64], words: NDArray[np.uint64]) -> NDArray[np.int64]:
     places = np.empty(len(words), np.int64)
     for position, word in enumerate(words):
@@ -99,7 +99,7 @@ def _insert(table: NDArray[np.uint64], words: NDArray[np.uint64]) -> NDArray[np.
     return places
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _is_word(tokens: Tokens) -> NDArray[np.bool_]:
     """Tokens that belong to a language: not numbers, symbols, or the later parts of a link, tag or handle."""
     is_word = np.zeros(len(tokens.hashes), np.bool_)
@@ -115,7 +115,7 @@ def _is_word(tokens: Tokens) -> NDArray[np.bool_]:
     return is_word
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _pairs(tokens: Tokens) -> NDArray[np.uint64]:
     """Each token hashed with the one before it in its text."""
     pairs = np.empty(len(tokens.hashes), np.uint64)
@@ -127,7 +127,7 @@ def _pairs(tokens: Tokens) -> NDArray[np.uint64]:
     return pairs
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _vocabulary(
     tokens: Tokens, table: NDArray[np.uint64], oddness: NDArray[np.float32], known_pairs: NDArray[np.uint8]
 ) -> NDArray[np.float64]:
@@ -148,7 +148,7 @@ def _vocabulary(
     return measures
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _shape(tokens: Tokens) -> NDArray[np.float64]:
     """Length, token length, line breaks, and the shares of capitals, digits, symbols and unspaced script."""
     shapes = np.zeros((len(tokens.first_tokens) - 1, 7))

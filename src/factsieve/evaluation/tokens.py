@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from factsieve.evaluation.kernels import kernel
 
 SPACE, NEWLINE, SYMBOL, UNSPACED, DIGIT, LOWER, UPPER = range(1, 8)
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
@@ -57,7 +58,7 @@ def tokenize_in_batches(texts: Sequence[str]) -> Iterator[Tokens]:
     yield tokenize(texts[start:])
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel
 def mix(state: np.uint64, value: np.uint64) -> np.uint64:
     """Extend a hash by one value. Model folders hold these hashes: a change needs a new format version."""
     state = (state ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
@@ -80,7 +81,7 @@ def _kind(character: str) -> int:
     return UPPER if character.isupper() else LOWER
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _split(
     characters: NDArray[np.uint32], kinds: NDArray[np.uint8], text_starts: NDArray[np.int64]
 ) -> tuple[NDArray[np.uint64], NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:

@@ -1,9 +1,9 @@
 """Scoring texts, and sharing each score out among the tokens that earned it."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from factsieve.evaluation.kernels import kernel
 from factsieve.evaluation.tokens import Tokens
 from factsieve.methods.screen.ngrams import FAMILIES, FAMILY_BITS, Ngrams, find_ngrams
 
@@ -14,7 +14,7 @@ _LONGEST_SPAN = 6
 _NEIGHBOUR_SHARE = 0.4
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def score_texts(
     tokens: Tokens, table: NDArray[np.float32], bias: float
 ) -> tuple[NDArray[np.float64], NDArray[np.int64], NDArray[np.float64]]:
@@ -37,7 +37,7 @@ def score_texts(
     return scores, spans, weights
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def family_scales(features: NDArray[np.int32], rarities: NDArray[np.float32]) -> NDArray[np.float64]:
     """What brings each family's rarities to unit length, so that long and short texts score alike."""
     squares = np.full(FAMILIES, 1e-12)
@@ -46,7 +46,7 @@ def family_scales(features: NDArray[np.int32], rarities: NDArray[np.float32]) ->
     return np.reciprocal(np.sqrt(squares))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _token_shares(ngrams: Ngrams, table: NDArray[np.float32], token_count: int) -> NDArray[np.float64]:
     """A feature's term is split evenly among its occurrences, and each among the tokens it covers."""
     features, counts, occurrences = ngrams
@@ -68,7 +68,7 @@ def _token_shares(ngrams: Ngrams, table: NDArray[np.float32], token_count: int) 
     return np.cumsum(steps[:-1])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _strongest_span(shares: NDArray[np.float64], leaning: float) -> tuple[int, int]:
     """The token that pushes most towards `leaning` (either way for 0), with neighbours that push with it."""
     peak, strongest = 0, 0.0

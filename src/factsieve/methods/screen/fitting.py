@@ -17,7 +17,7 @@ from factsieve.methods.screen.scorer import Screen
 from factsieve.types import Item
 
 _FEWEST_TEXTS_PER_FEATURE = 2
-_FAMILY_EMPHASIS = np.array([1.0, 1.0, 0.5])
+_FAMILY_EMPHASIS = np.array([1.0, 1.0, 0.5, 0.3])
 _PENALTY = 1.5
 # Brings the machine's margins to about the scale of log-odds; calibration does the rest.
 _LOG_ODDS_PER_MARGIN = 4.0

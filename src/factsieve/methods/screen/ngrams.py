@@ -3,19 +3,20 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from factsieve.evaluation.kernels import kernel
 from factsieve.evaluation.tokens import NEWLINE, SYMBOL, UNSPACED, Tokens, mix
 
-CHARACTERS, WORDS, SHAPES = range(3)
-FAMILIES = 3
+CHARACTERS, WORDS, SHAPES, OUTLINE = range(4)
+FAMILIES = 4
 FAMILY_BITS = 20
 FEATURES = FAMILIES << FAMILY_BITS
 
 LONGEST_CHARACTERS = 4
 LONGEST_WORDS = 2
 LONGEST_SHAPES = 4
+_OUTLINE_FEATURES = 7
 
 
 class Ngrams(NamedTuple):
@@ -28,24 +29,26 @@ class Ngrams(NamedTuple):
     """A row for each: position in `features`, first token covered, one past the last token covered."""
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def find_ngrams(tokens: Tokens, text: int) -> Ngrams:
     first, last = tokens.first_tokens[text], tokens.first_tokens[text + 1]
     length = tokens.text_starts[text + 1] - tokens.text_starts[text]
     most = length * LONGEST_CHARACTERS + (last - first) * (LONGEST_WORDS + LONGEST_SHAPES)
-    found = np.empty((most, 3), np.int32)
+    found = np.empty((most + _OUTLINE_FEATURES, 3), np.int32)
     count = _add_character_ngrams(tokens, text, found)
     count += _add_token_ngrams(tokens.hashes[first:last], WORDS, LONGEST_WORDS, found[count:])
     count += _add_token_ngrams(_shapes(tokens, text), SHAPES, LONGEST_SHAPES, found[count:])
+    if last > first:
+        count += _add_outline(tokens.hashes[first:last], found[count:])
     return _group(found[:count])
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel
 def _feature(family: int, state: np.uint64) -> int:
     return (family << FAMILY_BITS) + int(state >> np.uint64(64 - FAMILY_BITS))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_character_ngrams(tokens: Tokens, text: int, found: NDArray[np.int32]) -> int:
     first, last = tokens.first_tokens[text], tokens.first_tokens[text + 1]
     # The tokens' characters, with one space for any gap. Columns: code point, width, token span.
@@ -75,7 +78,7 @@ def _add_character_ngrams(tokens: Tokens, text: int, found: NDArray[np.int32]) -
     return count
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_token_ngrams(hashes: NDArray[np.uint64], family: int, longest: int, found: NDArray[np.int32]) -> int:
     count = 0
     for start in range(len(hashes)):
@@ -87,7 +90,24 @@ def _add_token_ngrams(hashes: NDArray[np.uint64], family: int, longest: int, fou
     return count
 
 
-@njit(cache=True, nogil=True)
+@kernel
+def _add_outline(hashes: NDArray[np.uint64], found: NDArray[np.int32]) -> int:
+    """The first and last one or two tokens, and the text's length at three resolutions."""
+    length = len(hashes)
+    for row, (start, end) in enumerate(
+        ((0, 1), (0, min(2, length)), (length - 1, length), (max(0, length - 2), length))
+    ):
+        state = np.uint64(row + 1)
+        for value in hashes[start:end]:
+            state = mix(state, value)
+        found[row, 0], found[row, 1], found[row, 2] = _feature(OUTLINE, state), start, end
+    for row, steps in enumerate((1, 2, 4), 4):
+        state = mix(np.uint64(row << 32), np.uint64(np.log2(length) * steps))
+        found[row, 0], found[row, 1], found[row, 2] = _feature(OUTLINE, state), 0, length
+    return _OUTLINE_FEATURES
+
+
+@kernel
 def _shapes(tokens: Tokens, text: int) -> NDArray[np.uint64]:
     """How each token is written: its case or symbol, and what follows (nothing, space, line, the end)."""
     first, last = tokens.first_tokens[text], tokens.first_tokens[text + 1]
@@ -100,7 +120,7 @@ def _shapes(tokens: Tokens, text: int) -> NDArray[np.uint64]:
     return shapes
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _group(found: NDArray[np.int32]) -> Ngrams:
     """Number the distinct features with an open-addressed table, small enough to stay in cache."""
     size = 16
