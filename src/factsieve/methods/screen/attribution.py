@@ -43,7 +43,8 @@ def family_scales(features: NDArray[np.int32], rarities: NDArray[np.float32]) ->
     squares = np.full(FAMILIES, 1e-12)
     for position in range(len(features)):
         squares[features[position] >> FAMILY_BITS] += rarities[position] ** 2
-    return np.reciprocal(np.sqrt(squares))
+    scales: NDArray[np.float64] = 1 / np.sqrt(squares)
+    return scales
 
 
 @kernel

@@ -40,7 +40,8 @@ def find_ngrams(tokens: Tokens, text: int) -> Ngrams:
     count += _add_token_ngrams(_shapes(tokens, text), SHAPES, LONGEST_SHAPES, found[count:])
     if last > first:
         count += _add_outline(tokens.hashes[first:last], found[count:])
-    return _group(found[:count])
+    ngrams: Ngrams = _group(found[:count])
+    return ngrams
 
 
 @kernel
