@@ -1,18 +1,48 @@
 """What the benchmark scripts share."""
 
 import argparse
+import gzip
+import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from scipy.stats import binomtest
+
+from factsieve import Library
 from factsieve.evaluation.report import Report
 from factsieve.model import Model
+from factsieve.reading import Source
 from factsieve.training import train
+from factsieve.types import Kind
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
     arguments = argparse.ArgumentParser(description=description)
     arguments.add_argument("data", type=Path, help="a folder of data sets, each as NAME/SPLIT.jsonl.gz")
     return arguments
+
+
+def parser_with_libraries(description: str | None) -> argparse.ArgumentParser:
+    arguments = parser(description)
+    arguments.add_argument("libraries", type=Path, help="a folder that keeps indexed libraries between runs")
+    return arguments
+
+
+def library_of(folder: Path, source: Source, kind: Kind) -> Library:
+    library = Library(folder)
+    library.add(source, kind)
+    return library
+
+
+def read_rows(path: Path) -> list[dict]:
+    """With the answer columns that the product's own readers leave out."""
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def share(hits: Sequence[bool]) -> str:
+    low, high = binomtest(sum(hits), len(hits)).proportion_ci()
+    return f"{sum(hits) / len(hits):.3f} ({low:.3f}–{high:.3f}), {sum(hits)} of {len(hits)}"
 
 
 def split_file(data: Path, name: str, split: str) -> Path:

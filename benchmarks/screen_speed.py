@@ -31,9 +31,7 @@ REPORT_PEAK = (
 
 def fit_peer(examples: list[Item], unspaced: bool) -> Pipeline:
     """The screen's character and word n-grams. The peer is spared its other features."""
-    vectorizers = [
-        TfidfVectorizer(analyzer="char", ngram_range=(1, LONGEST_CHARACTERS // (1 + unspaced)), min_df=2)
-    ]
+    vectorizers = [TfidfVectorizer(analyzer="char", ngram_range=(1, LONGEST_CHARACTERS // (1 + unspaced)), min_df=2)]
     if not unspaced:
         vectorizers.append(TfidfVectorizer(ngram_range=(1, LONGEST_WORDS), min_df=2))
     peer = make_pipeline(make_union(*vectorizers), LogisticRegression(solver="liblinear"))
@@ -53,8 +51,7 @@ def compare(data: Path, name: str, model: Path) -> list[str]:
     checker.check_many(examples[:2])
     # In turns, so that both meet the same load on the machine.
     rounds = [
-        (seconds(lambda: checker.check_many(items)), seconds(lambda: peer.predict_proba(texts)))
-        for _ in range(ROUNDS)
+        (seconds(lambda: checker.check_many(items)), seconds(lambda: peer.predict_proba(texts))) for _ in range(ROUNDS)
     ]
     ours, theirs = (sorted(times)[ROUNDS // 2] for times in zip(*rounds, strict=True))
     rates = (f"{len(items) / taken:,.0f}" for taken in (ours, theirs))

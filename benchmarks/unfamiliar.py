@@ -3,8 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from common import parser, print_table, split_file, train_screen, with_interval
-from scipy.stats import binomtest
+from common import parser, print_table, share, split_file, train_screen, with_interval
 
 from factsieve.evaluating import evaluate
 
@@ -27,9 +26,8 @@ def main() -> None:
         for name, split in RUN_ON:
             report = evaluate(split_file(data, name, split), model=model)
             wrong = round(report.n * report.coverage * (report.error_rate or 0))
-            low, high = binomtest(wrong, report.n).proportion_ci()
-            share = f"{wrong / report.n:.3f} ({low:.3f}–{high:.3f})"
-            rows.append([source, f"{name} {split}", report.n, with_interval(report, "coverage"), share])
+            errors = share([row < wrong for row in range(report.n)])
+            rows.append([source, f"{name} {split}", report.n, with_interval(report, "coverage"), errors])
     print_table(["trained on", "run on", "items", "answered", "wrong, of all items"], rows)
 
 

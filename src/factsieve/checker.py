@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 Paths = str | Path | Sequence[str | Path]
 
-METHODS = ("auto", "screen")
+METHODS = ("auto", "screen", "slim")
 # Results appear batch by batch, so batches are small where each item is slow.
 _FAST_BATCH, _SLOW_BATCH = 512, 16
 _BATCH_CHARACTERS = 1_000_000
@@ -51,10 +51,15 @@ class Checker:
         **overrides: Any,
     ) -> None:
         settings = settings_with(settings, overrides, use_home=True)
-        self.model = model if model is None or isinstance(model, Model) else Model.load(model)
+        self.model = model if model is None or isinstance(model, Model) else Model.load(model, settings.precision)
         self.method = method or (self.model.method if self.model else "auto")
         if self.method not in METHODS:
             raise InputError(f"There is no method '{self.method}'. Choose from: {', '.join(METHODS)}.")
+        if self.model and self.method not in ("auto", self.model.card.scorer):
+            raise InputError(
+                f"This model's scorer is '{self.model.card.scorer}'. "
+                f"For the method '{self.method}', train one with --method {self.method}."
+            )
         self._as_of = as_of
         self._wording = self._evidence_calibration = None
         if self.model:
@@ -67,9 +72,7 @@ class Checker:
         if self.method == "auto":
             self._consult(library, as_sources(cases), as_sources(evidence), columns, settings)
         elif cases or evidence:
-            raise InputError(
-                f"The method '{self.method}' never searches cases or evidence. Use --method auto."
-            )
+            raise InputError(f"The method '{self.method}' never searches cases or evidence. Use --method auto.")
         if not self._wording and not self._router:
             raise InputError(_nothing_to_consult(self.method))
 
@@ -142,9 +145,7 @@ class Checker:
         items = [item for item in batch if not item.error]
         findings = self._findings(items)
         wordings = self._wording.judge(items) if self._wording and items else [None] * len(items)
-        decisions = (
-            combine(*both, self._evidence_calibration) for both in zip(findings, wordings, strict=True)
-        )
+        decisions = (combine(*both, self._evidence_calibration) for both in zip(findings, wordings, strict=True))
         seconds = (time.perf_counter() - started) / len(batch)
         for item in batch:
             decided = _UNDECIDED if item.error else next(decisions)
@@ -173,9 +174,7 @@ def _as_item(given: str | Item) -> Item:
     if not isinstance(item, Item):
         raise InputError(f"An item is a string or an Item, not {type(given).__name__}.")
     if len(item.text) > MAX_TEXT_CHARACTERS:
-        return Item(
-            id=item.id, error=f"The text is longer than the limit of {MAX_TEXT_CHARACTERS:,} characters."
-        )
+        return Item(id=item.id, error=f"The text is longer than the limit of {MAX_TEXT_CHARACTERS:,} characters.")
     return item
 
 

@@ -7,6 +7,10 @@ class FactsieveError(Exception):
     exit_code = 1
 
 
+class ModelUnavailableError(FactsieveError):
+    """A pretrained model could not be fetched or read."""
+
+
 class InputError(FactsieveError):
     """Bad usage, or input that cannot be read."""
 

@@ -59,9 +59,7 @@ def evaluate(
     )
     repeats = checker.model.count_repeats(items) if checker.model else None
     if repeats:
-        logger.warning(
-            "%d of %d test items repeat training items, which flatters the scores.", repeats, len(items)
-        )
+        logger.warning("%d of %d test items repeat training items, which flatters the scores.", repeats, len(items))
 
     leanings, verdicts, p_fake = [], [], []
     errors = llm_calls = 0

@@ -3,9 +3,10 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Self
 
 import numpy as np
@@ -16,12 +17,17 @@ from factsieve.evaluation.calibration import Calibration, HeldOut
 from factsieve.evaluation.card import Card
 from factsieve.evaluation.duplicates import fingerprints
 from factsieve.evaluation.guard import Guard
-from factsieve.methods.screen import Screen
 from factsieve.methods.wording import Scorer, Wording
+from factsieve.runtime.spec import Precision
 from factsieve.storage import model_folder
 from factsieve.types import Item
 
-SCORERS: dict[str, type[Scorer]] = {Screen.name: Screen}
+# By module and class, so that the screen starts without the encoders' libraries.
+SCORERS = {
+    "screen": "factsieve.methods.screen:Screen",
+    "slim": "factsieve.methods.slim.scorer:Slim",
+    "screen+slim": "factsieve.methods.cascade:Cascade",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,8 +65,8 @@ class Model:
     def summary(self) -> str:
         return self.card.summary(self.id)
 
-    def save(self, path: str | PathLike[str], *, force: bool = False) -> Self:
-        """Write the folder, whole or not at all, and return the model with its id."""
+    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
+        """Write the folder, whole or not at all."""
         with model_folder.staged_folder(Path(path), force=force) as folder:
             self.scorer.save(folder)
             self.guard.save(folder)
@@ -69,27 +75,22 @@ class Model:
                 self.evidence_scores.save(folder, "evidence")
             model_folder.write_arrays(folder, "fingerprints", training=self.training_fingerprints)
 
-            description = self.card.model_dump(mode="json") | {
-                "has_evidence": self.evidence_scores is not None
-            }
+            description = self.card.model_dump(mode="json") | {"has_evidence": self.evidence_scores is not None}
             contents = json.dumps([description, model_folder.checksums(folder)])
             model_id = hashlib.sha256(contents.encode()).hexdigest()[:12]
             model_folder.write_manifest(folder, {"id": model_id} | description)
             (folder / model_folder.CARD).write_text(self.card.markdown(model_id), encoding="utf-8")
-        return replace(self, id=model_id)
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> Self:
+    def load(cls, path: str | PathLike[str], precision: Precision = "auto") -> Self:
         folder = Path(path).expanduser()
         with model_folder.opened(folder) as description:
             card = Card.model_validate(description)
             if card.scorer not in SCORERS:
-                raise InputError(
-                    f"The model in {folder} needs the scorer {card.scorer!r}. Upgrade factsieve."
-                )
+                raise InputError(f"The model in {folder} needs the scorer {card.scorer!r}. Upgrade factsieve.")
             return cls(
                 card,
-                SCORERS[card.scorer].load(folder),
+                resolve_name(SCORERS[card.scorer]).load(folder, precision),
                 Guard.load(folder),
                 HeldOut.load(folder, "wording"),
                 HeldOut.load(folder, "evidence") if description["has_evidence"] else None,

@@ -31,6 +31,18 @@ class Settings(BaseModel):
     stance_model_multilingual: str = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
     precision: Literal["auto", "int8", "full"] = "auto"
 
+    view: str = "full"
+    keep: float = Field(0.25, gt=0, le=1)
+    keyword_vectors: Literal["static", "contextual"] = "static"
+    keyword_encoder: str | None = None
+    entity_model: str | None = None
+    encoder: str | None = None
+    encoder_layers: int | None = Field(None, ge=1)
+    epochs: int = Field(3, ge=1)
+    batch_size: int = Field(16, ge=1)
+    learning_rate: float | None = Field(None, gt=0)
+    second_stage: bool = True
+
     @classmethod
     def load(cls, *, use_home: bool = True, **given: Any) -> Self:
         """Gather settings from all their sources. A given value of None counts as not given."""

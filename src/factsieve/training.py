@@ -1,7 +1,8 @@
 """Training a model from labelled items."""
 
 import logging
-from collections.abc import Callable, Sequence
+import shutil
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,20 +19,19 @@ from factsieve.evaluation.guard import Guard
 from factsieve.evaluation.metrics import measure
 from factsieve.evaluation.profile import Profile
 from factsieve.evaluation.report import Metrics
-from factsieve.evaluation.splitting import Split, plan_splits, val_is_harder
+from factsieve.evaluation.splitting import val_is_harder
 from factsieve.evaluation.trials import as_sources, blinded, random_rows, settings_with
-from factsieve.methods.screen.fitting import fit_screen
+from factsieve.methods.learning import LEARNERS, Round
 from factsieve.methods.wording import Scorer, has_wording
 from factsieve.model import Model
 from factsieve.reading import USUAL_COLUMNS, Columns, Source, load_labelled
 from factsieve.settings import Settings
 from factsieve.storage.model_folder import check_destination
+from factsieve.text.claims import has_claim
 from factsieve.types import Item, Kind
 
 logger = logging.getLogger(__name__)
 
-FitScorer = Callable[[Sequence[Item], int], Scorer]
-_FITTERS: dict[str, FitScorer] = {"auto": fit_screen, "screen": fit_screen}
 _MOST_ROUTED = 1500
 _FEWEST_EVIDENCE_VERDICTS = 100
 
@@ -60,22 +60,22 @@ def train(
 
     `val` is only calibrated on. Other keywords, such as `max_error` and `seed`, are settings.
     """
-    if method not in _FITTERS:
-        raise InputError(f"Cannot train the method '{method}'. Choose from: {', '.join(_FITTERS)}.")
+    if method not in LEARNERS:
+        raise InputError(f"Cannot train the method '{method}'. Choose from: {', '.join(LEARNERS)}.")
     settings = settings_with(settings, overrides, use_home=True)
     folder = Path(out).expanduser()
     sources: dict[Kind, Sequence[str | Path]] = {"case": as_sources(cases), "evidence": as_sources(evidence)}
     check_destination(folder, force=force, inputs=_paths(train, val, *sources["case"], *sources["evidence"]))
     with_library = method == "auto" and any(sources.values())
     if any(sources.values()) and not with_library:
-        logger.warning(
-            "The method '%s' never searches a library, so the cases and evidence go unused.", method
-        )
+        logger.warning("The method '%s' never searches a library, so the cases and evidence go unused.", method)
 
     examples = _load_examples(train, columns)
     _require_both_labels(examples)
-    splits = plan_splits(examples, [] if val is None else _load_examples(val, columns), settings.seed)
-    fitted = _fit(_FITTERS[method], splits, settings.seed)
+    validation = [] if val is None else _load_examples(val, columns)
+    # An interrupted run leaves its checkpoints here, and the same command picks them up.
+    work = folder.resolve().with_name(f".{folder.resolve().name}.training")
+    fitted = _fit(LEARNERS[method](examples, validation, settings, work), needs_claim=method == "auto")
     wording_scores, evidence_scores = (
         _scores_by_route(fitted, sources, columns, settings) if with_library else (fitted.scores, None)
     )
@@ -96,9 +96,9 @@ def train(
         held_out=_measure(calibration, wording_scores),
     )
     seen = np.unique(fingerprints([item.content for item in examples]))
-    return Model(card, fitted.scorer, fitted.guard, wording_scores, evidence_scores, seen).save(
-        folder, force=force
-    )
+    Model(card, fitted.scorer, fitted.guard, wording_scores, evidence_scores, seen).save(folder, force=force)
+    shutil.rmtree(work, ignore_errors=True)
+    return Model.load(folder, settings.precision)
 
 
 def _paths(*sources: Source | None) -> list[Path]:
@@ -118,36 +118,36 @@ def _require_both_labels(examples: Sequence[Item]) -> None:
     if not labels:
         raise InputError("No training row is labelled fake or real.")
     if len(labels) == 1:
-        raise InputError(
-            f"Every training row is labelled {labels.pop()}. Training needs both fake and real rows."
-        )
+        raise InputError(f"Every training row is labelled {labels.pop()}. Training needs both fake and real rows.")
 
 
-def _fit(fit_scorer: FitScorer, splits: Sequence[Split], seed: int) -> _Fitted:
-    """The first split gives the model; every split gives scores of items that its own model never saw."""
+def _fit(rounds: Iterable[Round], *, needs_claim: bool) -> _Fitted:
+    """The first round gives the model; every round gives scores of items that its own scorer never saw."""
     final = None
+    held_out: list[Item] = []
     scores, measures = [], []
-    with progress.task("Training", len(splits)) as advance:
-        for learn, unseen in splits:
-            scorer, profile = fit_scorer(learn, seed), Profile.fit([item.content for item in learn])
-            final = final or (scorer, profile)
-            scores.append(scorer.score(unseen).log_odds)
-            measures.append(profile.measure([item.content for item in unseen]))
-            advance(1)
+    for scorer, (learn, unseen) in rounds:
+        profile = Profile.fit([item.content for item in learn])
+        final = final or (scorer, profile)
+        scored = scorer.score(unseen)
+        read = [at for at in range(len(unseen)) if at not in scored.unread]
+        held_out += [unseen[at] for at in read]
+        scores.append(scored.log_odds[read])
+        measures.append(profile.measure([unseen[at].content for at in read]))
     assert final
     scorer, profile = final
-    held_out = [item for split in splits for item in split.held_out]
     log_odds, is_fake = np.concatenate(scores), np.array([item.label == "fake" for item in held_out])
-    in_val, wrong = len(splits[0].held_out), (log_odds > 0) != is_fake
+    if len(set(is_fake)) < 2:
+        raise InputError("The held-out rows that the method can read are not of both labels. Add rows.")
+    in_val, wrong = len(scores[0]), (log_odds > 0) != is_fake
     if val_is_harder(wrong[:in_val], wrong[in_val:]) and len(set(is_fake[:in_val])) == 2:
-        logger.warning(
-            "The validation rows are harder than the training rows, so they alone set the thresholds."
-        )
+        logger.warning("The validation rows are harder than the training rows, so they alone set the thresholds.")
         held_out, log_odds, is_fake = held_out[:in_val], log_odds[:in_val], is_fake[:in_val]
     guard = Guard(profile, np.vstack(measures)[: len(held_out)], log_odds)
-    return _Fitted(
-        scorer, guard, held_out, HeldOut(log_odds, is_fake, guard.passed_held_out(), is_fake.mean())
-    )
+    answerable = guard.passed_held_out()
+    if needs_claim:
+        answerable &= np.array([has_claim(item.content) for item in held_out])
+    return _Fitted(scorer, guard, held_out, HeldOut(log_odds, is_fake, answerable, is_fake.mean()))
 
 
 def _scores_by_route(
@@ -178,15 +178,12 @@ def _scores_by_route(
     if len(strengths) < _FEWEST_EVIDENCE_VERDICTS:
         if sources["evidence"]:
             logger.warning(
-                "Evidence decided only %d held-out items, too few to calibrate: "
-                "its verdicts claim no error bound.",
+                "Evidence decided only %d held-out items, too few to calibrate: its verdicts claim no error bound.",
                 len(strengths),
             )
         return wording, None
     is_fake = fitted.scores.is_fake[list(strengths)]
-    return wording, HeldOut(
-        np.array([*strengths.values()]), is_fake, np.ones_like(is_fake), wording.fake_rate
-    )
+    return wording, HeldOut(np.array([*strengths.values()]), is_fake, np.ones_like(is_fake), wording.fake_rate)
 
 
 def _measure(calibration: Calibration, held_out: HeldOut) -> Metrics:

@@ -70,9 +70,7 @@ def posts(tmp_path_factory):
         writer.writerow(["id", "text", "label"])
         for number, label in enumerate(["fake", "real"] * 300):
             opening, ending = map(choose, PHRASES[label])
-            writer.writerow(
-                [f"p{number}", f"{opening}, {choose(SUBJECTS)} in {choose(PLACES)} {ending}.", label]
-            )
+            writer.writerow([f"p{number}", f"{opening}, {choose(SUBJECTS)} in {choose(PLACES)} {ending}.", label])
     return path
 
 

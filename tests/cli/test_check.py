@@ -29,9 +29,7 @@ def test_no_chance_is_shown_for_an_unfamiliar_item(run, model):
 
 def test_a_text_can_be_piped_in(run, model, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("喝盐水可以治愈流感。\n".encode())))
-    assert (
-        run("check", "-", "--model", model, "--format", "jsonl").objects[0]["text"] == "喝盐水可以治愈流感。"
-    )
+    assert run("check", "-", "--model", model, "--format", "jsonl").objects[0]["text"] == "喝盐水可以治愈流感。"
 
 
 def test_a_batch_gives_one_result_a_row(run, model, tmp_path):

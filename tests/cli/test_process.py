@@ -9,9 +9,7 @@ COMMAND = [sys.executable, "-m", "factsieve"]
 
 
 def test_help_imports_nothing_heavy():
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True, text=True
-    )
+    done = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported and "evaluate" in done.stdout
     assert not imported & {"torch", "transformers", "sklearn", "numba", "polars", "numpy", "sqlalchemy"}
@@ -19,9 +17,7 @@ def test_help_imports_nothing_heavy():
 
 def test_output_is_utf8_under_any_locale(model):
     ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    done = subprocess.run(
-        [*COMMAND, "check", "盐水 café", "--model", model], capture_output=True, env=ascii_only
-    )
+    done = subprocess.run([*COMMAND, "check", "盐水 café", "--model", model], capture_output=True, env=ascii_only)
     assert "“盐水 café”" in done.stdout.decode()
 
 

@@ -12,9 +12,7 @@ GAP = 1.4
 
 def held_out(scores, is_fake):
     is_fake = np.array(is_fake, bool)
-    return HeldOut(
-        np.array(scores, float), is_fake, np.ones_like(is_fake), (is_fake.sum() + 1) / (len(is_fake) + 2)
-    )
+    return HeldOut(np.array(scores, float), is_fake, np.ones_like(is_fake), (is_fake.sum() + 1) / (len(is_fake) + 2))
 
 
 def draw(random, count):
@@ -33,9 +31,7 @@ def test_the_bound_fails_in_at_most_a_tenth_of_samples(count, fake_rate):
     random, rate = np.random.default_rng(0), fake_rate or 0.5
     fits = [Calibration.fit(draw(random, count), 0.05, fake_rate) for _ in range(300)]
     fake_errors = [true_error(fit.fake_threshold, rate) for fit in fits if fit.fake_threshold is not None]
-    real_errors = [
-        true_error(-fit.real_threshold, 1 - rate) for fit in fits if fit.real_threshold is not None
-    ]
+    real_errors = [true_error(-fit.real_threshold, 1 - rate) for fit in fits if fit.real_threshold is not None]
     for errors in (fake_errors, real_errors):
         assert len(errors) > 30
         # A tenth, plus two standard errors of the simulation.
@@ -51,9 +47,7 @@ def test_plenty_of_data_uses_most_of_the_budget():
 def test_probabilities_match_the_truth(fake_rate):
     calibration = Calibration.fit(draw(np.random.default_rng(1), 20_000), 0.05, fake_rate)
     scores = np.linspace(-3, 3, 13)
-    assert calibration.probability(scores) == pytest.approx(
-        expit(2 * GAP * scores + logit(fake_rate or 0.5)), abs=0.02
-    )
+    assert calibration.probability(scores) == pytest.approx(expit(2 * GAP * scores + logit(fake_rate or 0.5)), abs=0.02)
 
 
 @pytest.mark.parametrize(("spare", "expected"), [(-1, [0, 0]), (0, [1, -1])])

@@ -6,10 +6,7 @@ from factsieve.reading import Columns, load_entries, read_items
 
 
 def dates(*written):
-    return [
-        entry.date
-        for entry in load_entries([{"text": "a", "date": d} for d in written], Columns(), "evidence")
-    ]
+    return [entry.date for entry in load_entries([{"text": "a", "date": d} for d in written], Columns(), "evidence")]
 
 
 @pytest.mark.parametrize(

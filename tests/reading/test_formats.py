@@ -62,9 +62,7 @@ def test_a_stray_byte_far_into_a_file_spoils_only_its_row(write):
     assert texts(path)[-2:] == [None, "last"]
 
 
-@pytest.mark.parametrize(
-    ("name", "content"), [("a.txt", "One\n\nitem\n"), ("a.json", '{"text": "One\\n\\nitem"}')]
-)
+@pytest.mark.parametrize(("name", "content"), [("a.txt", "One\n\nitem\n"), ("a.json", '{"text": "One\\n\\nitem"}')])
 def test_a_file_of_one_item(write, name, content):
     assert texts(write(name, content)) == ["One\n\nitem"]
 

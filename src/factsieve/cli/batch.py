@@ -33,9 +33,7 @@ def print_verdicts(checker: "Checker", items: Iterable[Item], form: VerdictForma
     return outcomes
 
 
-def save_verdicts(
-    checker: "Checker", items: Iterable[Item], form: VerdictFormat, file: ResumableFile
-) -> Counter[str]:
+def save_verdicts(checker: "Checker", items: Iterable[Item], form: VerdictFormat, file: ResumableFile) -> Counter[str]:
     with progress.task("Checking") as advance:
         advance(file.rows_done)
         return file.write(form.header, _rows(checker, islice(items, file.rows_done, None), form, advance))

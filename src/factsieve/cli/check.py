@@ -12,9 +12,7 @@ from factsieve.errors import FactsieveError, InputError
 def check(
     text: options.Text = None,
     file: options.File = None,
-    model: Annotated[
-        Path | None, typer.Option("--model", metavar="DIR", help="A model made by train.")
-    ] = None,
+    model: Annotated[Path | None, typer.Option("--model", metavar="DIR", help="A model made by train.")] = None,
     method: options.Method = None,
     cases: options.Cases = None,
     evidence: options.Evidence = None,
@@ -72,9 +70,7 @@ def check(
         recipe = {
             "input": digest_of([file] if file else []),
             "model": str(checker.model_id),
-            "library": repr(
-                (home_folder().resolve(), checker.library_revision, digest_of(cases), digest_of(evidence))
-            ),
+            "library": repr((home_folder().resolve(), checker.library_revision, digest_of(cases), digest_of(evidence))),
             "options": repr((form.name, method, as_of, columns, settings.model_dump(exclude_unset=True))),
             "version of factsieve": version("factsieve"),
         }

@@ -15,9 +15,7 @@ def demo(assignments: options.Set = None) -> None:
     from factsieve.demo import demo_items, demo_library
 
     settings = options.load_settings(assignments, use_home=False)
-    print(
-        "The items, fact-checks and documents below are model-written, about an invented town.\n", flush=True
-    )
+    print("The items, fact-checks and documents below are model-written, about an invented town.\n", flush=True)
     checker = Checker(library=demo_library(settings), settings=settings)
     print_verdicts(checker, demo_items(), verdict_format("text", None))
     logger.info(

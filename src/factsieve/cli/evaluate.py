@@ -17,9 +17,7 @@ def evaluate(
     method: options.Method = None,
     cases: options.Cases = None,
     evidence: options.Evidence = None,
-    limit: Annotated[
-        int | None, typer.Option("--limit", min=1, help="Use a random subset of this size.")
-    ] = None,
+    limit: Annotated[int | None, typer.Option("--limit", min=1, help="Use a random subset of this size.")] = None,
     max_error: options.MaxError = None,
     fake_rate: options.FakeRate = None,
     seed: options.Seed = None,
@@ -38,9 +36,7 @@ def evaluate(
     from factsieve.cli.terminal import result_console
     from factsieve.reading import Columns
 
-    settings = options.load_settings(
-        assignments, use_home=False, max_error=max_error, fake_rate=fake_rate, seed=seed
-    )
+    settings = options.load_settings(assignments, use_home=False, max_error=max_error, fake_rate=fake_rate, seed=seed)
     candidates: Sequence[Path | None] = models or (None,)
     reports = (
         evaluating.evaluate(

@@ -29,9 +29,7 @@ def _given_text(text: str | None) -> str:
     if text == "-" or (text is None and not sys.stdin.isatty()):
         typed = sys.stdin.buffer.read(MAX_TEXT_CHARACTERS + 1)
         if len(typed) > MAX_TEXT_CHARACTERS:
-            raise InputError(
-                f"Standard input holds over {MAX_TEXT_CHARACTERS:,} bytes. Use --file for a batch."
-            )
+            raise InputError(f"Standard input holds over {MAX_TEXT_CHARACTERS:,} bytes. Use --file for a batch.")
         typed = typed.strip()
     else:
         if text and looks_like_path(text):

@@ -22,10 +22,7 @@ def entries_as_text(entries: Iterable[Entry]) -> Iterator[bytes]:
 
 
 def matches_as_jsonl(results: SearchResults) -> Iterator[bytes]:
-    return (
-        to_json({"id": query.id, "matches": matches, "error": query.error}) + b"\n"
-        for query, matches in results
-    )
+    return (to_json({"id": query.id, "matches": matches, "error": query.error}) + b"\n" for query, matches in results)
 
 
 def matches_as_text(results: SearchResults) -> Iterator[bytes]:

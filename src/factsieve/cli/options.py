@@ -24,12 +24,10 @@ def _iso_date(written: str) -> dt.date:
 
 
 Text = Annotated[str | None, typer.Argument(metavar="TEXT", help="One item's text, or - for standard input.")]
-File = Annotated[
-    Path | None, typer.Option("--file", help="A CSV, TSV, JSON, JSON Lines or text file of items.")
-]
+File = Annotated[Path | None, typer.Option("--file", help="A CSV, TSV, JSON, JSON Lines or text file of items.")]
 Out = Annotated[Path | None, typer.Option("--out", help="Write to this file instead of standard output.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace what is already at --out.")]
-Method = Annotated[str | None, typer.Option("--method", metavar="M", help="auto (the default) or screen.")]
+Method = Annotated[str | None, typer.Option("--method", metavar="M", help="auto (the default), screen or slim.")]
 Cases = Annotated[
     list[Path] | None,
     typer.Option("--cases", metavar="PATH...", help="Files or folders of past fact-checks."),
@@ -40,9 +38,7 @@ Evidence = Annotated[
 Set = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change any setting.")]
 AsOf = Annotated[
     dt.date | None,
-    typer.Option(
-        "--as-of", parser=_iso_date, metavar="YYYY-MM-DD", help="Ignore sources dated after this day."
-    ),
+    typer.Option("--as-of", parser=_iso_date, metavar="YYYY-MM-DD", help="Ignore sources dated after this day."),
 ]
 MaxError = Annotated[
     float | None,
@@ -52,18 +48,18 @@ FakeRate = Annotated[
     float | None, typer.Option("--fake-rate", help="The share of fakes you expect, if not that in training.")
 ]
 Seed = Annotated[int | None, typer.Option("--seed", help="Seed of every random choice.")]
+View = Annotated[
+    str | None,
+    typer.Option("--view", metavar="V", help="full, keywords, pos, ner, lead, title, author, or some joined by +."),
+]
+Keep = Annotated[float | None, typer.Option("--keep", metavar="K", help="The share of words a view keeps; 0.25.")]
+Encoder = Annotated[str | None, typer.Option("--encoder", metavar="NAME", help="A hub model or folder to fine-tune.")]
 TextColumn = Annotated[str | None, typer.Option("--text-column", metavar="NAME", help="The column of texts.")]
-TitleColumn = Annotated[
-    str | None, typer.Option("--title-column", metavar="NAME", help="The column of titles.")
-]
-LabelColumn = Annotated[
-    str | None, typer.Option("--label-column", metavar="NAME", help="The column of labels.")
-]
+TitleColumn = Annotated[str | None, typer.Option("--title-column", metavar="NAME", help="The column of titles.")]
+LabelColumn = Annotated[str | None, typer.Option("--label-column", metavar="NAME", help="The column of labels.")]
 FakeLabel = Annotated[
     str | None,
-    typer.Option(
-        "--fake-label", metavar="VALUE", help="The label that means fake; separate several by commas."
-    ),
+    typer.Option("--fake-label", metavar="VALUE", help="The label that means fake; separate several by commas."),
 ]
 
 
@@ -78,9 +74,7 @@ def load_settings(assignments: list[str] | None, *, use_home: bool = True, **fla
         if not equals:
             raise InputError(f"--set takes KEY=VALUE, not {assignment!r}.")
         if name not in Settings.model_fields:
-            raise InputError(
-                f"Unknown setting {key!r}. The settings are: {', '.join(Settings.model_fields)}."
-            )
+            raise InputError(f"Unknown setting {key!r}. The settings are: {', '.join(Settings.model_fields)}.")
         given[name] = value
     given |= {name: value for name, value in flags.items() if value is not None}
     return Settings.load(use_home=use_home, **given)

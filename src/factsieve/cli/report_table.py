@@ -36,9 +36,7 @@ SECTIONS = (
 
 
 def report_table(reports: Sequence[Report]) -> Table:
-    table = Table(
-        box=box.HORIZONTALS, show_edge=False, caption="In brackets: 95% intervals.", caption_justify="left"
-    )
+    table = Table(box=box.HORIZONTALS, show_edge=False, caption="In brackets: 95% intervals.", caption_justify="left")
     table.add_column(overflow="fold")
     for report in reports:
         table.add_column(f"{one_line(report.model or 'no model')} ({report.method})", overflow="fold")

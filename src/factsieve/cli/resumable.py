@@ -45,8 +45,7 @@ def partial_file(target: Path) -> Path:
 def refuse_to_discard_partial(target: Path) -> None:
     if partial_file(target).exists():
         raise InputError(
-            f"{partial_file(target)} holds an unfinished run. "
-            "Add --resume to continue it, or --force to start again."
+            f"{partial_file(target)} holds an unfinished run. Add --resume to continue it, or --force to start again."
         )
 
 
@@ -105,9 +104,7 @@ class ResumableFile:
         os.fsync(stream.fileno())
         if written:
             outcomes = Counter(self._checkpoint.outcomes) + Counter(outcome for _, outcome in written)
-            self._checkpoint = Checkpoint(
-                recipe=self._checkpoint.recipe, size=written[-1][0], outcomes=outcomes
-            )
+            self._checkpoint = Checkpoint(recipe=self._checkpoint.recipe, size=written[-1][0], outcomes=outcomes)
         with staged_file(self._checkpoint_file) as staged:
             staged.write_text(self._checkpoint.model_dump_json(), encoding="utf-8")
 

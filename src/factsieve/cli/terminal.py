@@ -42,11 +42,7 @@ def message_console() -> Console:
 def indented(console: Console, indent: int, *parts: str | tuple[str, str]) -> list[Text]:
     """A paragraph of (text, style) parts. Only a terminal gets it folded, so grep still finds quotes."""
     paragraph = Text.assemble(*parts)
-    lines = (
-        paragraph.wrap(console, max(20, min(console.width, 110) - indent))
-        if console.is_terminal
-        else [paragraph]
-    )
+    lines = paragraph.wrap(console, max(20, min(console.width, 110) - indent)) if console.is_terminal else [paragraph]
     return [Text(" " * indent) + line for line in lines]
 
 

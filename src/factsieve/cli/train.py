@@ -26,6 +26,9 @@ def train(
     max_error: options.MaxError = None,
     fake_rate: options.FakeRate = None,
     seed: options.Seed = None,
+    view: options.View = None,
+    keep: options.Keep = None,
+    encoder: options.Encoder = None,
     force: options.Force = False,
     text_column: options.TextColumn = None,
     title_column: options.TitleColumn = None,
@@ -46,7 +49,9 @@ def train(
         cases=cases or [],
         evidence=evidence or [],
         force=force,
-        settings=options.load_settings(assignments, max_error=max_error, fake_rate=fake_rate, seed=seed),
+        settings=options.load_settings(
+            assignments, max_error=max_error, fake_rate=fake_rate, seed=seed, view=view, keep=keep, encoder=encoder
+        ),
     )
     print(printable(model.summary()), flush=True)
     logger.info('Saved. Try it with: factsieve check --model %s "TEXT"', shlex.quote(str(out)))

@@ -53,8 +53,7 @@ def verdict_format(name: str | None, out: Path | None) -> VerdictFormat:
 def _verdict_row(verdict: Verdict) -> bytes:
     cells = vars(verdict) | {
         "citations": "\n".join(
-            f"{citation.stance}: “{citation.quote}” ({source_line(citation)})"
-            for citation in verdict.citations
+            f"{citation.stance}: “{citation.quote}” ({source_line(citation)})" for citation in verdict.citations
         ),
         "checked_at": verdict.checked_at.isoformat(),
     }

@@ -101,9 +101,7 @@ def _claims(console: Console, verdict: Verdict) -> Iterator[Text]:
         for citation in cited:
             yield from _quoted(console, 2 if whole_item else 4, citation)
     if undecided > MOST_UNDECIDED_CLAIMS:
-        yield from indented(
-            console, 2, (f"Further unverified claims: {undecided - MOST_UNDECIDED_CLAIMS}", "dim")
-        )
+        yield from indented(console, 2, (f"Further unverified claims: {undecided - MOST_UNDECIDED_CLAIMS}", "dim"))
     for citation in verdict.citations:
         if citation.claim is None and citation.stance != "related":
             yield from _quoted(console, 2, citation)

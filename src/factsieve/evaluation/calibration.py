@@ -27,14 +27,10 @@ class HeldOut:
     """The share of fakes in the whole sample, of which these may be the part that took one route."""
 
     def subset(self, rows: NDArray[np.int64]) -> Self:
-        return replace(
-            self, scores=self.scores[rows], is_fake=self.is_fake[rows], answerable=self.answerable[rows]
-        )
+        return replace(self, scores=self.scores[rows], is_fake=self.is_fake[rows], answerable=self.answerable[rows])
 
     def save(self, folder: Path, route: str) -> None:
-        write_arrays(
-            folder, f"held_out_{route}", **{key: np.asarray(value) for key, value in vars(self).items()}
-        )
+        write_arrays(folder, f"held_out_{route}", **{key: np.asarray(value) for key, value in vars(self).items()})
 
     @classmethod
     def load(cls, folder: Path, route: str) -> Self:

@@ -34,9 +34,7 @@ class Card(BaseModel):
         return "\n".join([f"Model {model_id} ({self.method})", *self._facts()])
 
     def markdown(self, model_id: str) -> str:
-        facts = "\n".join(
-            line.replace("  ", "  - ", 1) if line[0] == " " else f"- {line}" for line in self._facts()
-        )
+        facts = "\n".join(line.replace("  ", "  - ", 1) if line[0] == " " else f"- {line}" for line in self._facts())
         return (
             f"# factsieve model {model_id}\n\n"
             f"Method `{self.method}`. Its `{self.scorer}` scorer judges wording and checks no facts.\n\n"
@@ -57,7 +55,5 @@ class Card(BaseModel):
         ]
         for name, title in _SHOWN.items():
             if interval := self.held_out.intervals.get(name):
-                lines.append(
-                    f"  {title}: {getattr(self.held_out, name):.1%} ({interval[0]:.1%} to {interval[1]:.1%})"
-                )
+                lines.append(f"  {title}: {getattr(self.held_out, name):.1%} ({interval[0]:.1%} to {interval[1]:.1%})")
         return lines

@@ -27,9 +27,7 @@ class Assessment(NamedTuple):
 class Guard:
     """Turns each sign of strangeness into a tail probability among held-out items; sums the negative logs."""
 
-    def __init__(
-        self, profile: Profile, measures: NDArray[np.float64], log_odds: NDArray[np.float64]
-    ) -> None:
+    def __init__(self, profile: Profile, measures: NDArray[np.float64], log_odds: NDArray[np.float64]) -> None:
         """`measures` and `log_odds` are of held-out items, from a profile and scorer that never saw them."""
         self._profile, self._measures, self._log_odds = profile, measures, log_odds
         shapes = measures[:, SHAPE]

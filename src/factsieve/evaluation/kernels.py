@@ -24,9 +24,5 @@ def kernel(function: Callable[..., Any]) -> Any:
 @cache
 def _digest(folder: Path) -> str:
     """Of the files with kernels, in this package and in `folder`."""
-    sources = (
-        path.read_bytes() for path in sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")})
-    )
-    return (
-        "_" + hashlib.sha256(b"".join(source for source in sources if b"\n@kernel" in source)).hexdigest()[:8]
-    )
+    sources = (path.read_bytes() for path in sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")}))
+    return "_" + hashlib.sha256(b"".join(source for source in sources if b"\n@kernel" in source)).hexdigest()[:8]

@@ -27,9 +27,7 @@ class Frequencies(NamedTuple):
 
 def general_frequencies(sample: Frequencies) -> tuple[Frequencies, Frequencies]:
     """Word frequencies in the language most like `sample`, and each word's highest in any other language."""
-    common = {
-        name: _frequencies(name, _COMMON_BANDS) for name in sorted(wordfreq.available_languages("small"))
-    }
+    common = {name: _frequencies(name, _COMMON_BANDS) for name in sorted(wordfreq.available_languages("small"))}
     nearest = max(common, key=lambda name: np.sqrt(sample.of(common[name].words) * common[name].shares).sum())
     del common[nearest]
     words, places = np.unique(np.concatenate([other.words for other in common.values()]), return_inverse=True)

@@ -24,11 +24,55 @@ class Split(NamedTuple):
     held_out: Sequence[Item]
 
 
+class _Distinct(NamedTuple):
+    groups: NDArray[np.integer]
+    """Of near-duplicates, for each training row."""
+    from_train: NDArray[np.int64]
+    """One row of each group, shuffled and then sorted by label, so that every nth row is a fair sample."""
+    from_val: list[Item]
+
+    def without(self, train: Sequence[Item], rows: NDArray[np.int64]) -> list[Item]:
+        return [train[row] for row in np.flatnonzero(~np.isin(self.groups, self.groups[rows])).tolist()]
+
+
 def plan_splits(train: Sequence[Item], val: Sequence[Item], seed: int) -> list[Split]:
     """First all of `train` against `val`; then folds of `train`, until enough is held out.
 
     Each group of near-duplicates is held out once, so that copies do not pass for independent trials.
     """
+    distinct = _distinct(train, val, seed)
+    if repeats := len(val) - len(distinct.from_val):
+        logger.info("%d validation rows repeat other rows and are left out of calibration.", repeats)
+    splits = [Split(train, distinct.from_val)]
+    for fold in range(FOLDS):
+        if fold and sum(len(split.held_out) for split in splits) >= _ENOUGH_HELD_OUT:
+            break
+        rows = distinct.from_train[fold::FOLDS]
+        splits.append(Split(distinct.without(train, rows), [train[row] for row in rows]))
+    return splits
+
+
+def set_aside(
+    train: Sequence[Item], val: Sequence[Item], share: float, seed: int
+) -> tuple[list[Item], list[Item], list[Item]]:
+    """For a model too costly to train once per fold: items to learn from, to make choices on, and to calibrate on.
+
+    The second are a `share` of `train`. The third are `val`, or failing that a fold of `train`.
+    """
+    distinct = _distinct(train, val, seed)
+    rows, held_out = distinct.from_train, distinct.from_val
+    calibrating = rows[:0] if _has_both_labels(held_out) else rows[::FOLDS]
+    rest = rows[~np.isin(rows, calibrating)]
+    tuning = rest[np.linspace(0, len(rest) - 1, max(2, round(share * len(rows)))).astype(int)]
+    learn = distinct.without(train, np.concatenate([calibrating, tuning]))
+    return learn, [train[row] for row in tuning], [train[row] for row in calibrating] or held_out
+
+
+def _has_both_labels(items: Sequence[Item]) -> bool:
+    return len({item.label for item in items}) == 2
+
+
+def _distinct(train: Sequence[Item], val: Sequence[Item], seed: int) -> _Distinct:
     items = [*train, *val]
     groups = _groups([item.content for item in items])
     random = np.random.default_rng(seed)
@@ -44,18 +88,8 @@ def plan_splits(train: Sequence[Item], val: Sequence[Item], seed: int) -> list[S
             f"Too few rows to train on: {fakes} distinct fake and {reals} distinct real. "
             f"It takes at least {FOLDS} of each, and hundreds to be useful."
         )
-    if repeats := len(val) - len(from_val):
-        logger.info("%d validation rows repeat other rows and are left out of calibration.", repeats)
-
-    splits = [Split(train, [items[row] for row in from_val])]
     by_label = from_train[np.argsort(is_fake[from_train], kind="stable")]
-    for fold in range(FOLDS):
-        if fold and sum(len(split.held_out) for split in splits) >= _ENOUGH_HELD_OUT:
-            break
-        rows = by_label[fold::FOLDS]
-        others = np.flatnonzero(~np.isin(groups[: len(train)], groups[rows])).tolist()
-        splits.append(Split([train[row] for row in others], [train[row] for row in rows]))
-    return splits
+    return _Distinct(groups[: len(train)], by_label, [items[row] for row in from_val])
 
 
 def val_is_harder(wrong_in_val: NDArray[np.bool_], wrong_in_folds: NDArray[np.bool_]) -> bool:

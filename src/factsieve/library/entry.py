@@ -4,12 +4,15 @@ import datetime as dt
 import hashlib
 import json
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeVar
 
+import numpy as np
 from pydantic import BaseModel
 
 from factsieve.text.sentences import Span
 from factsieve.types import Item, Kind
+
+Score = TypeVar("Score", float, np.ndarray)
 
 
 class Entry(Item):
@@ -59,6 +62,11 @@ class Match(BaseModel):
     rating: str | None
 
 
+def closeness(similarity: Score, overlap: Score) -> Score:
+    """Meaning and words count alike."""
+    return similarity + overlap
+
+
 @dataclass(frozen=True)
 class Passage:
     """A part of an entry that a search found."""
@@ -70,6 +78,10 @@ class Passage:
     """Cosine between the query and the passage."""
     overlap: float
     """BM25, as a share of what a passage holding each of the query's words once would score."""
+
+    @property
+    def closeness(self) -> float:
+        return closeness(self.similarity, self.overlap)
 
     @property
     def text(self) -> str:

@@ -54,9 +54,7 @@ class Index:
         with progress.task("Indexing", len(keyed)) as advance:
             for start in range(0, len(keyed), _ENTRIES_PER_SEGMENT):
                 chunk = dict(keyed[start : start + _ENTRIES_PER_SEGMENT])
-                languages = {
-                    key: detect_language(plain(entry.content[:2000])) for key, entry in chunk.items()
-                }
+                languages = {key: detect_language(plain(entry.content[:2000])) for key, entry in chunk.items()}
                 for english in (True, False):
                     group = {key: chunk[key] for key in chunk if (languages[key] == ENGLISH) == english}
                     if group:
@@ -96,9 +94,7 @@ class Index:
             seen.update(keys[step])
         terms = count_terms(texts, [languages[key] for key in keys])
         spans = np.array([span for _, span in passages], dtype=np.int64)
-        return Segment(
-            encoder, english, np.array(keys, dtype=np.int64), spans, np.concatenate(vectors), terms
-        )
+        return Segment(encoder, english, np.array(keys, dtype=np.int64), spans, np.concatenate(vectors), terms)
 
     def _encoder(self, english: bool) -> str:
         return self._settings.search_encoder if english else self._settings.search_encoder_multilingual

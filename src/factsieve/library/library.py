@@ -64,17 +64,13 @@ class Library:
         keys = [key for key, (its_kind, _) in self._store.catalogue().items() if kind in (None, its_kind)]
         return (entry for _, entry in self._store.fetch(keys))
 
-    def add(
-        self, source: Source | Sequence[str | Path], kind: Kind, columns: Columns = USUAL_COLUMNS
-    ) -> Added:
+    def add(self, source: Source | Sequence[str | Path], kind: Kind, columns: Columns = USUAL_COLUMNS) -> Added:
         """Add items, a file, a folder or a list of paths: all of it, or nothing if anything fails."""
         if kind not in ("case", "evidence"):
             raise InputError(f"An entry is a 'case' or 'evidence', not {kind!r}.")
         parts: list = [source] if isinstance(source, str | os.PathLike) else list(source)  # type: ignore[type-arg]
         sources = parts if all(isinstance(part, str | os.PathLike) for part in parts) else [parts]
-        offered = [
-            Entry.from_item(item, kind) for one in sources for item in load_entries(one, columns, kind)
-        ]
+        offered = [Entry.from_item(item, kind) for one in sources for item in load_entries(one, columns, kind)]
         entries: dict[int, Entry] = {}
         for entry in offered:
             entries.setdefault(entry.key, entry)
@@ -94,14 +90,10 @@ class Library:
                 named[name].append(entry)
         for name, entries in named.items():
             if not entries:
-                raise InputError(
-                    f"The library has no {kind or 'entry'} with the id {name!r}. Nothing was removed."
-                )
+                raise InputError(f"The library has no {kind or 'entry'} with the id {name!r}. Nothing was removed.")
             if len(entries) > 1:
                 choices = ", ".join(f"{entry.handle} ({entry.text[:40]!r})" for entry in entries[:10])
-                raise InputError(
-                    f"{len(entries)} entries have the id {name!r}. Name the one you mean: {choices}."
-                )
+                raise InputError(f"{len(entries)} entries have the id {name!r}. Name the one you mean: {choices}.")
         keys = list({entries[0].key for entries in named.values()})
         with self._changing:
             self._store.delete(keys)
@@ -114,9 +106,7 @@ class Library:
             self._index.tidy(())
             self._catch_up()
 
-    def search(
-        self, text: str, top: int = 5, kind: Kind | None = None, as_of: dt.date | None = None
-    ) -> list[Match]:
+    def search(self, text: str, top: int = 5, kind: Kind | None = None, as_of: dt.date | None = None) -> list[Match]:
         return self.search_many([text], top, kind, as_of)[0]
 
     def search_many(
@@ -130,9 +120,7 @@ class Library:
             for text, (passages,) in zip(texts, found, strict=True)
         ]
 
-    def nearest(
-        self, queries: Sequence[Query], kinds: Sequence[Kind | None], top: int
-    ) -> list[list[list[Passage]]]:
+    def nearest(self, queries: Sequence[Query], kinds: Sequence[Kind | None], top: int) -> list[list[list[Passage]]]:
         """For each query and each kind, the best passages before any reranking."""
         snapshot = self._current()
         if snapshot is None or not queries:

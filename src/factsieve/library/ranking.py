@@ -6,14 +6,13 @@ from scipy.special import expit
 
 from factsieve.library.entry import Match, Passage
 from factsieve.library.index import titled
-from factsieve.library.snapshot import OVERLAP_WEIGHT
 from factsieve.runtime.encoders import relevance
 from factsieve.settings import Settings
 from factsieve.text.language import ENGLISH, detect_language
 from factsieve.text.words import plain
 
 CANDIDATES = 10
-_FIRST_STAGE_WEIGHT = 10.0
+_FIRST_STAGE_WEIGHT = 30.0
 _QUERY_LENGTH = 1000
 
 
@@ -24,12 +23,10 @@ def rerank(query: str, passages: Sequence[Passage], settings: Settings) -> list[
     query = plain(query[:_QUERY_LENGTH])
     english = detect_language(query) == ENGLISH and passages[0].english
     pairs = [(query, titled(passage.entry.title, passage.text)) for passage in passages]
-    odds = relevance(
-        settings.reranker if english else settings.reranker_multilingual, pairs, settings.precision
-    )
-    first_stage = [passage.similarity + OVERLAP_WEIGHT * passage.overlap for passage in passages]
+    odds = relevance(settings.reranker if english else settings.reranker_multilingual, pairs, settings.precision)
+    first_stage = [passage.closeness for passage in passages]
     scores = [
-        float(expit((odd + _FIRST_STAGE_WEIGHT * (first - 1)) / 5))
+        float(expit((odd + _FIRST_STAGE_WEIGHT * (first - 1)) / 10))
         for odd, first in zip(odds, first_stage, strict=True)
     ]
     best: dict[int, Match] = {}

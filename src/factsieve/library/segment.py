@@ -67,9 +67,7 @@ class Segment:
                     return None
                 keys = get("keys")
                 terms = sparse.csr_array((get("counts"), get("terms"), get("rows")), (len(keys), _TERM_SLOTS))
-                return cls(
-                    about["encoder"], about["english"] == "True", keys, get("spans"), get("vectors"), terms
-                )
+                return cls(about["encoder"], about["english"] == "True", keys, get("spans"), get("vectors"), terms)
         except (OSError, safetensors.SafetensorError):
             return None
 

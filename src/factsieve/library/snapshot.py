@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from factsieve.library.entry import closeness
 from factsieve.library.segment import Segment, count_terms
 from factsieve.library.store import Catalogue
 from factsieve.runtime.encoders import embed
-from factsieve.runtime.network import Precision
+from factsieve.runtime.spec import Precision
 from factsieve.text.language import detect_language
 from factsieve.text.sentences import Span
 from factsieve.text.words import plain
@@ -18,8 +19,6 @@ from factsieve.types import Kind
 
 _BM25_SATURATION = 1.2
 _BM25_LENGTH_WEIGHT = 0.75
-OVERLAP_WEIGHT = 1.0
-"""Of the lexical score beside the cosine."""
 
 
 class Query(NamedTuple):
@@ -53,9 +52,7 @@ class Snapshot:
         counts.data *= (_BM25_SATURATION + 1) / (counts.data + np.repeat(damping, np.diff(counts.indptr)))
         self._postings = counts.T.tocsr()
 
-    def search(
-        self, queries: Sequence[Query], kinds: Sequence[Kind | None], top: int
-    ) -> list[list[list[Hit]]]:
+    def search(self, queries: Sequence[Query], kinds: Sequence[Kind | None], top: int) -> list[list[list[Hit]]]:
         """For each query and each kind, the best passages by words and meaning together."""
         texts = [plain(query.text) for query in queries]
         terms = count_terms(texts, [detect_language(text) for text in texts])
@@ -64,10 +61,8 @@ class Snapshot:
         results = []
         for row, query in enumerate(queries):
             overlap = self._overlap(terms.indices[terms.indptr[row] : terms.indptr[row + 1]])
-            similarity = np.concatenate(
-                [part.vectors @ v[row] for part, v in zip(self._parts, vectors, strict=True)]
-            )
-            fused = similarity + OVERLAP_WEIGHT * overlap
+            similarity = np.concatenate([part.vectors @ v[row] for part, v in zip(self._parts, vectors, strict=True)])
+            fused = closeness(similarity, overlap)
             known = self._days <= (query.as_of or dt.date.max).toordinal()
             results.append(
                 [

@@ -33,11 +33,7 @@ class Store:
 
     def fetch(self, keys: Iterable[int]) -> Iterator[tuple[int, Entry]]:
         for chunk in _chunks(list(keys)):
-            query = (
-                sa.select(entries.c.key, *_FIELDS)
-                .where(entries.c.key.in_(chunk))
-                .order_by(entries.c.position)
-            )
+            query = sa.select(entries.c.key, *_FIELDS).where(entries.c.key.in_(chunk)).order_by(entries.c.position)
             with self._database.transaction() as connection:
                 rows = connection.execute(query).all()
             for key, *values in rows:
@@ -48,9 +44,7 @@ class Store:
         with self._database.transaction(write=True) as connection:
             known = set(connection.scalars(sa.select(entries.c.key)))
             rows = [
-                {"key": key, **entry.model_dump(exclude={"error"})}
-                for key, entry in new.items()
-                if key not in known
+                {"key": key, **entry.model_dump(exclude={"error"})} for key, entry in new.items() if key not in known
             ]
             if rows:
                 connection.execute(sa.insert(entries), rows)

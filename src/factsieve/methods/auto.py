@@ -10,9 +10,7 @@ from factsieve.methods.wording import WordingResult
 _NO_FACT_CHECKED = "No fact was checked: this rests on wording alone."
 
 
-def combine(
-    finding: Finding | None, wording: WordingResult | None, evidence: Calibration | None
-) -> dict[str, Any]:
+def combine(finding: Finding | None, wording: WordingResult | None, evidence: Calibration | None) -> dict[str, Any]:
     """The fields of a verdict that say what was decided and why. One of the first two must be given."""
     if finding is None:
         assert wording
@@ -79,12 +77,12 @@ def _from_wording(wording: WordingResult) -> dict[str, Any]:
 
 
 def _explain(wording: WordingResult) -> str:
+    if wording.note:
+        return wording.note
     match wording.reason:
         case None:
             return f"It is worded like the {wording.verdict} items that the model learned from. {_NO_FACT_CHECKED}"
         case "unfamiliar":
             return "It is unlike the items that the model learned from, so its wording cannot be judged."
-        case "nothing_to_check":
-            return "There are no words to judge."
         case _:
             return f"Its wording leans {wording.leaning}, but not clearly enough for a verdict."

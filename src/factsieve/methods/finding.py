@@ -22,7 +22,5 @@ class Finding:
 
 
 def nothing_to_check() -> Finding:
-    explanation = (
-        "It states no fact that could be checked: questions, greetings and bare links are not claims."
-    )
+    explanation = "It states no fact that could be checked: questions, greetings and bare links are not claims."
     return Finding(reason="nothing_to_check", final=True, explanation=explanation)

@@ -1,6 +1,6 @@
 """Verdicts from wording alone: any scorer, under the guard and the calibration."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol, Self
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from factsieve.evaluation.calibration import Calibration
 from factsieve.evaluation.guard import Guard
+from factsieve.runtime.spec import Precision
 from factsieve.types import Highlight, Item, Label, Outcome, Reason, RouteStep
 
 
@@ -21,6 +22,8 @@ class Scored(NamedTuple):
     highlights: list[list[Highlight]]
     stages: list[str]
     """What produced each score; it differs between items when one scorer hands some on to another."""
+    unread: Mapping[int, str] = {}
+    """The positions of items in which the scorer found nothing to read, each with the cause."""
 
 
 class Scorer(Protocol):
@@ -32,7 +35,7 @@ class Scorer(Protocol):
     def save(self, folder: Path) -> None: ...
 
     @classmethod
-    def load(cls, folder: Path) -> Self: ...
+    def load(cls, folder: Path, precision: Precision) -> Self: ...
 
 
 def has_wording(text: str) -> bool:
@@ -48,6 +51,8 @@ class WordingResult:
     reason: Reason | None
     highlights: list[Highlight]
     route: list[RouteStep]
+    note: str | None = None
+    """Why there was nothing to judge."""
 
 
 @dataclass(frozen=True)
@@ -65,18 +70,20 @@ class Wording:
         thresholds = self._probability_thresholds()
 
         results = []
-        for text, p_fake, decision, strangeness, unfamiliar, highlights, stage in zip(
-            texts,
-            self.calibration.probability(scored.log_odds).tolist(),
-            self.calibration.decide(scored.log_odds).tolist(),
-            assessed.strangeness.tolist(),
-            assessed.unfamiliar.tolist(),
-            scored.highlights,
-            scored.stages,
-            strict=True,
+        for at, (text, p_fake, decision, strangeness, unfamiliar, highlights, stage) in enumerate(
+            zip(
+                texts,
+                self.calibration.probability(scored.log_odds).tolist(),
+                self.calibration.decide(scored.log_odds).tolist(),
+                assessed.strangeness.tolist(),
+                assessed.unfamiliar.tolist(),
+                scored.highlights,
+                scored.stages,
+                strict=True,
+            )
         ):
-            if not has_wording(text):
-                results.append(WordingResult("unverified", None, None, None, "nothing_to_check", [], []))
+            if note := scored.unread.get(at) if has_wording(text) else "There are no words to judge.":
+                results.append(WordingResult("unverified", None, None, None, "nothing_to_check", [], [], note))
                 continue
             leaning: Label = "fake" if p_fake > 0.5 else "real"
             route = [

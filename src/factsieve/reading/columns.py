@@ -79,14 +79,10 @@ def find_columns(source: str, names: list[str], columns: Columns, fields: Iterab
         if field in given or not (candidates := usual_columns(field, free)):
             continue
         if field in FLAGGED_FIELDS and len(candidates) > 1 and plain_name(candidates[0]) != field:
-            raise InputError(
-                f"{source}: the {field} could be in {listing(candidates)}. Choose with --{field}-column."
-            )
+            raise InputError(f"{source}: the {field} could be in {listing(candidates)}. Choose with --{field}-column.")
         found[field] = candidates[0]
     return found
 
 
 def missing_column(source: str, field: str, names: list[str]) -> InputError:
-    return InputError(
-        f"{source} has no {field} column among {listing(names)}. Name it with --{field}-column."
-    )
+    return InputError(f"{source} has no {field} column among {listing(names)}. Name it with --{field}-column.")

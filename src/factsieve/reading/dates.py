@@ -25,9 +25,7 @@ class DateReader:
 
     def read(self, written: str) -> dt.date | None:
         # Dropping an ISO date's time of day lets the cache answer.
-        day_first, month_first = _readings(
-            written[:10] if written[10:11] in "T " and written[4:5] == "-" else written
-        )
+        day_first, month_first = _readings(written[:10] if written[10:11] in "T " and written[4:5] == "-" else written)
         date = day_first or month_first
         if day_first and month_first and day_first != month_first:
             date = {"day": day_first, "month": month_first, None: None}[self._comes_first]

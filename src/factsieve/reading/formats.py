@@ -38,7 +38,5 @@ def open_table(path: Path, columns: Columns) -> Table:
             text = read_whole(path, MAX_TEXT_CHARACTERS, "Split it into smaller files.")
             rows = [{columns.text or "text": text.strip()}]
         case _:
-            raise InputError(
-                f"Cannot read {path}: its name must end in {', '.join(FORMATS)}, or those and .gz."
-            )
+            raise InputError(f"Cannot read {path}: its name must end in {', '.join(FORMATS)}, or those and .gz.")
     return Table(str(path), lambda: iter(rows))

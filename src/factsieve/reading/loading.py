@@ -85,9 +85,7 @@ def _that_exist(columns: Columns, table: Table, purpose: Purpose) -> Columns:
         if name and named_column(name, names) is None:
             columns = replace(columns, **{field: None})
             if (field, purpose) != ("label", "evidence"):
-                logger.warning(
-                    "%s has no column %r; looking for the %s by its usual names.", table.name, name, field
-                )
+                logger.warning("%s has no column %r; looking for the %s by its usual names.", table.name, name, field)
     return columns
 
 

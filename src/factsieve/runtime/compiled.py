@@ -11,12 +11,14 @@ from pathlib import Path
 import numpy as np
 import platformdirs
 from filelock import FileLock
+from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from factsieve.errors import FactsieveError
 from factsieve.runtime.session import Session
 from factsieve.runtime.spec import DESCRIPTION_FILE, GRAPH_FILE, SAMPLES, SAMPLES_FILE, TOKENIZER_FILE, Task
+from factsieve.storage.model_folder import checksums
 
 logger = logging.getLogger(__name__)
 
@@ -27,21 +29,39 @@ _MAX_DRIFT = 0.25
 
 
 def compiled_folder(name: str, task: Task) -> Path:
-    cache = platformdirs.user_cache_path("factsieve", ensure_exists=True)
-    folder = cache / f"{Path(name).name}-{_identify(name, task)}"
+    folder = _place(name, task)
+    cache = folder.parent
     if not folder.exists():
         with FileLock(cache / "building.lock"):
             if not folder.exists():
-                logger.info("Preparing %s. This happens once and takes about a minute.", name)
+                logger.info("Preparing %s for this machine. This happens once and takes up to a minute or two.", name)
                 with tempfile.TemporaryDirectory(dir=cache) as scratch:
                     _build(name, task, Path(scratch)).rename(folder)
     return folder
 
 
+def forget(name: str, task: Task) -> None:
+    shutil.rmtree(_place(name, task), ignore_errors=True)
+
+
+def word_table(name: str) -> tuple[Tokenizer, NDArray[np.float16]]:
+    """A sentence encoder's tokenizer and its vector for each token, before any layer has seen it."""
+    import onnx
+
+    folder = compiled_folder(name, "embedding")
+    tensors = onnx.load(folder / GRAPH_FILE, load_external_data=False).graph.initializer
+    table = next(t for t in tensors if t.data_type == onnx.TensorProto.FLOAT16 and len(t.dims) == 2)
+    return Tokenizer.from_file(str(folder / TOKENIZER_FILE)), onnx.numpy_helper.to_array(table, str(folder))
+
+
+def _place(name: str, task: Task) -> Path:
+    cache = platformdirs.user_cache_path("factsieve", ensure_exists=True)
+    return cache / f"{Path(name).name}-{_identify(name, task)}"
+
+
 def _identify(name: str, task: Task) -> str:
-    """A hub model is known by its name, a folder by its files."""
-    files = sorted(path for path in Path(name).rglob("*") if path.is_file())
-    state = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    """A hub model is known by its name, a folder by what it holds, wherever it is moved."""
+    state = checksums(Path(name))
     return hashlib.sha256(repr((_RECIPE, task, state or name)).encode()).hexdigest()[:16]
 
 
@@ -51,9 +71,7 @@ def _build(name: str, task: Task, scratch: Path) -> Path:
     command = [sys.executable, "-P", "-m", "factsieve.runtime.export", name, task, str(scratch)]
     run = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     if run.returncode:
-        raise FactsieveError(
-            run.stdout.strip() or f"Preparing the model {name} was cut short. Is memory full?"
-        )
+        raise FactsieveError(run.stdout.strip() or f"Preparing the model {name} was cut short. Is memory full?")
 
     built = scratch / "built"
     built.mkdir()

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import log_softmax
 
 from factsieve.errors import InputError
-from factsieve.runtime.network import Floats, Precision, shared_network
+from factsieve.runtime.network import Floats, shared_network
+from factsieve.runtime.spec import Precision
 
 Pair = tuple[str, str]
 

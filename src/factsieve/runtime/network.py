@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
-from typing import Literal
 
 import joblib
 import numpy as np
@@ -13,9 +12,8 @@ from tokenizers import Encoding, Tokenizer
 
 from factsieve.runtime.compiled import compiled_folder
 from factsieve.runtime.session import Session
-from factsieve.runtime.spec import DESCRIPTION_FILE, GRAPH_FILE, TOKENIZER_FILE, Description, Task
+from factsieve.runtime.spec import DESCRIPTION_FILE, GRAPH_FILE, TOKENIZER_FILE, Description, Precision, Task
 
-Precision = Literal["auto", "int8", "full"]
 Tokens = tuple[list[int], list[int]]
 Floats = NDArray[np.float32]
 
@@ -40,6 +38,13 @@ def encode(tokenizer: Tokenizer, texts: Sequence[str | tuple[str, str]], max_tok
     cut = [text[:reach] if isinstance(text, str) else (text[0][:reach], text[1][:reach]) for text in texts]
     encodings: list[Encoding] = tokenizer.encode_batch(cut)
     return encodings
+
+
+def count_tokens(tokenizer: Tokenizer, texts: Sequence[str]) -> list[int]:
+    """However long the texts are."""
+    whole = Tokenizer.from_str(tokenizer.to_str())
+    whole.no_truncation()
+    return [len(encoding) for encoding in whole.encode_batch_fast(texts, add_special_tokens=False)]
 
 
 class Network:

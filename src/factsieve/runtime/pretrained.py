@@ -4,6 +4,7 @@ import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import huggingface_hub
@@ -11,7 +12,7 @@ import torch
 import transformers
 from tokenizers import Tokenizer
 
-from factsieve.errors import FactsieveError
+from factsieve.errors import ModelUnavailableError
 from factsieve.runtime.spec import MAX_TOKENS, Description, Task
 
 logger = logging.getLogger(__name__)
@@ -60,11 +61,36 @@ class Pretrained(torch.nn.Module):
         if "token_type_ids" in self.hub_tokenizer.model_input_names:
             inputs["token_type_ids"] = type_ids
         output: torch.Tensor = (
-            self.body(inputs)["sentence_embedding"]
-            if self.task == "embedding"
-            else self.body(**inputs).logits
+            self.body(inputs)["sentence_embedding"] if self.task == "embedding" else self.body(**inputs).logits
         )
         return output
+
+    @property
+    def depth(self) -> int:
+        return int(self.body.config.num_hidden_layers)
+
+    def keep_layers(self, count: int | None) -> None:
+        """Drop the layers above the first `count`."""
+        if count and count < self.depth:
+            for part in list(self.body.modules()):
+                if isinstance(part, torch.nn.ModuleList) and len(part) == self.depth:
+                    del part[count:]
+            self.body.config.num_hidden_layers = count
+
+    def prepare_for_training(self) -> None:
+        self.body.get_input_embeddings().sparse = True
+        # Dropout on attention weights rules out the fused kernel, which doubles the cost of long texts on a CPU.
+        if not torch.cuda.is_available():
+            for part in self.body.modules():
+                if type(part).__name__.endswith("SelfAttention") and isinstance(
+                    getattr(part, "dropout", None), torch.nn.Dropout
+                ):
+                    part.dropout.p = 0.0
+
+    def save(self, folder: Path) -> None:
+        """At half precision, which halves the folder and is finer than the 8 bits that a CPU will run."""
+        self.body.half().save_pretrained(folder)
+        self.hub_tokenizer.save_pretrained(folder)
 
     def pad(self, rows: list[tuple[list[int], list[int]]]) -> tuple[torch.Tensor, ...]:
         """Token ids and type ids of several texts as the three tensors that `forward` takes."""
@@ -94,6 +120,6 @@ def _loading(name: str) -> Iterator[None]:
     except Exception as error:  # the hub, its HTTP client and each file format raise their own kinds
         logger.debug("Loading %s failed", name, exc_info=True)
         cause = str(error).strip().partition("\n")[0]
-        raise FactsieveError(
+        raise ModelUnavailableError(
             f"Cannot load the model {name}. Check its name, and the network if this is its first use. ({cause})"
         ) from error

@@ -32,7 +32,5 @@ class Session:
 
     def run(self, tokens: tuple[list[int], list[int]]) -> NDArray[np.float32]:
         inputs = dict(zip(("input_ids", "type_ids"), np.array(tokens, dtype=np.int64)[:, None], strict=True))
-        output: NDArray[np.float32] = self._session.run(None, {name: inputs[name] for name in self._names})[
-            0
-        ][0]
+        output: NDArray[np.float32] = self._session.run(None, {name: inputs[name] for name in self._names})[0][0]
         return output

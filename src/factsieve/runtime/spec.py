@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 Task = Literal["embedding", "classification", "tagging"]
+Precision = Literal["auto", "int8", "full"]
 
 MAX_TOKENS = 512
 

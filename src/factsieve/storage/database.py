@@ -42,9 +42,7 @@ class Database:
     def _migrate(self) -> None:
         with self.transaction() as connection:
             versioned = sa.inspect(connection).has_table("alembic_version")
-            version = (
-                connection.scalar(sa.text("SELECT version_num FROM alembic_version")) if versioned else ""
-            )
+            version = connection.scalar(sa.text("SELECT version_num FROM alembic_version")) if versioned else ""
         if version > LATEST_VERSION:
             raise InputError(f"{self._path} was written by a newer factsieve. Upgrade factsieve to open it.")
         if version < LATEST_VERSION:

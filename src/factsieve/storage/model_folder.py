@@ -25,9 +25,7 @@ _UNREADABLE = (OSError, ValueError, LookupError, TypeError, SafetensorError)
 
 
 def write_arrays(folder: Path, name: str, **arrays: NDArray[Any]) -> None:
-    (folder / f"{name}.safetensors").write_bytes(
-        save({key: array.copy("C") for key, array in arrays.items()})
-    )
+    (folder / f"{name}.safetensors").write_bytes(save({key: array.copy("C") for key, array in arrays.items()}))
 
 
 def read_arrays(folder: Path, name: str) -> dict[str, NDArray[Any]]:
@@ -55,9 +53,7 @@ def opened(folder: Path) -> Iterator[dict[str, Any]]:
     try:
         manifest = _read_manifest(folder)
         if manifest["format_version"] > FORMAT_VERSION:
-            raise InputError(
-                f"The model in {folder} has a newer format than this version reads. Upgrade factsieve."
-            )
+            raise InputError(f"The model in {folder} has a newer format than this version reads. Upgrade factsieve.")
         present = set(_file_names(folder))
         for name, expected in dict(manifest["files"]).items():
             if name not in present or _checksum(folder / name) != expected:
@@ -97,9 +93,7 @@ def check_destination(folder: Path, *, force: bool, inputs: Iterable[Path] = ())
 def staged_folder(folder: Path, *, force: bool) -> Iterator[Path]:
     """Yield an empty folder beside `folder`, which takes its place only if the block ends well."""
     target = folder.resolve()
-    staged, previous = (
-        target.with_name(f".{target.name}.{uuid.uuid4().hex}.{end}") for end in ("tmp", "old")
-    )
+    staged, previous = (target.with_name(f".{target.name}.{uuid.uuid4().hex}.{end}") for end in ("tmp", "old"))
     try:
         staged.mkdir(parents=True)
         yield staged

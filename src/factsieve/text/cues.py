@@ -9,7 +9,19 @@ import regex
 
 from factsieve.text.language import CHINESE
 
-Cue = Literal["negation", "debunk", "hearsay", "attribution", "question", "chatter", "yes", "no", "honorific"]
+Cue = Literal[
+    "negation",
+    "debunk",
+    "hearsay",
+    "attribution",
+    "question",
+    "chatter",
+    "yes",
+    "no",
+    "honorific",
+    "article",
+    "mixed",
+]
 
 LEXICON: dict[str, dict[str, Any]] = tomllib.loads(
     files("factsieve.text").joinpath("cues.toml").read_text(encoding="utf-8")

@@ -3,6 +3,7 @@
 from functools import cache, lru_cache
 
 import regex
+from babel import Locale
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 ENGLISH = "en"
@@ -31,6 +32,11 @@ def _identifier() -> LanguageIdentifier:
 def detect_language(text: str) -> str:
     """A two-letter code. Text that gives no clear sign counts as English."""
     return _detect(text[:_SAMPLE])
+
+
+@cache
+def language_name(language: str) -> str:
+    return str(Locale(ENGLISH).languages[language])
 
 
 @lru_cache(maxsize=4096)

@@ -50,7 +50,9 @@ def find_quantities(text: str, language: str) -> list[Quantity]:
         for match in _number_pattern(language).finditer(text)
         if match.start("number") not in taken
     ]
-    return sorted(found + _join_ranges(numbers, text, language), key=lambda quantity: quantity.span)
+    return sorted(
+        found + _join_ranges(_join_spelled(numbers, text), text, language), key=lambda quantity: quantity.span
+    )
 
 
 def _number(match: regex.Match[str], text: str, language: str, months: list[Span]) -> Quantity:
@@ -62,9 +64,7 @@ def _number(match: regex.Match[str], text: str, language: str, months: list[Span
     if sort not in ("amount", "percent"):
         return Quantity(span, sort, value, value, value)
     low, high = value - precision * 0.499, value + precision * 0.499
-    return Quantity(
-        span, sort, value, 0 if match["at_most"] else low, math.inf if match["at_least"] else high
-    )
+    return Quantity(span, sort, value, 0 if match["at_most"] else low, math.inf if match["at_least"] else high)
 
 
 def _sort(match: regex.Match[str], value: float, text: str, months: list[Span]) -> Sort:
@@ -108,6 +108,21 @@ def _read_han(number: str) -> float:
 
 def _scale(word: str, language: str) -> float:
     return float(next(size for pattern, size in _scales(language).items() if regex.fullmatch(pattern, word)))
+
+
+def _join_spelled(numbers: list[Quantity], text: str) -> list[Quantity]:
+    """ "One hundred and eighty-one" is one number."""
+    joined: list[Quantity] = []
+    for number in numbers:
+        last = joined[-1] if joined else None
+        if last and text[last.span.end : number.span.start] in (" ", " and ") and number.value < last.value >= 100:
+            span = Span(last.span.start, number.span.end)
+            if not any(map(str.isdigit, span.of(text))):
+                value = last.value + number.value
+                joined[-1] = Quantity(span, number.sort, value, last.value + number.low, last.value + number.high)
+                continue
+        joined.append(number)
+    return joined
 
 
 def _join_ranges(numbers: list[Quantity], text: str, language: str) -> list[Quantity]:
@@ -173,7 +188,9 @@ def _number_pattern(language: str) -> regex.Pattern[str]:
         words = "|".join(_number_words(language)) or NEVER
         one = next((word for word, value in _number_words(language).items() if value == 1), NEVER)
         spelled = rf"\b(?!{one}\b(?! (?:{scale})\b))(?:{words})(?:-(?:{words}))?\b"
-        number, edge = rf"(?<![\p{{L}}\d]|\p{{L}}-)(?:{_DIGITS})|{spelled}", r"\b"
+        # "COVID-19" is a name, but the letters in "R1.3 trillion" are a currency.
+        digits = rf"(?<![\p{{L}}\d]|\p{{L}}-|\d[.,])(?:{_DIGITS})|(?<=\p{{L}})(?:{_DIGITS})(?= (?:{scale})\b)"
+        number, edge = f"{digits}|{spelled}", r"\b"
     bound = "|".join(rf"(?P<{side}>{lexicon.get(side, NEVER)})" for side in ("at_least", "at_most"))
     return regex.compile(
         rf"(?i)(?:{edge}(?:{bound}) ?\p{{Sc}}?)?(?P<number>{number})(?: ?(?P<scale>{scale}){edge})*(?:st|nd|rd|th)?"

@@ -31,6 +31,4 @@ def parts_of_speech(words: list[Word], language: str) -> list[Part]:
         from textblob.en import parser  # slow to import
 
         tags = [tag for _, tag in parser.find_tags([word.text for word in words])]
-    return [
-        next((part for starts, part in _PARTS[language] if tag.startswith(starts)), "other") for tag in tags
-    ]
+    return [next((part for starts, part in _PARTS[language] if tag.startswith(starts)), "other") for tag in tags]

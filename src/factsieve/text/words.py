@@ -10,7 +10,8 @@ import regex
 import rjieba
 import Stemmer
 import wordfreq
-from babel import Locale
+
+from factsieve.text.language import language_name
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Khmer}\p{Myanmar}\p{Lao}ー"
 _TOKEN = regex.compile(rf"(?V1)(?P<unspaced>[{_UNSPACED}]+)|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+")
@@ -41,8 +42,11 @@ def plain(text: str) -> str:
 
 def split_words(text: str) -> Iterator[Word]:
     for token in _TOKEN.finditer(text):
-        start = token.start()
-        for word in rjieba.cut(token[0]) if token["unspaced"] else [token[0]]:
+        start, end = token.span()
+        if not token.lastindex:
+            yield Word(token[0], start, end)
+            continue
+        for word in rjieba.cut(token[0]):
             yield Word(word, start, start + len(word))
             start += len(word)
 
@@ -66,7 +70,7 @@ def letters(text: str) -> str:
 @lru_cache(maxsize=200_000)
 def stem(word: str, language: str) -> str:
     word = word.casefold()
-    name = _english_name(language)
+    name = language_name(language).lower()
     return str(Stemmer.Stemmer(name, 0).stemWord(word)) if name in _stemmed_languages() else word
 
 
@@ -75,6 +79,7 @@ def zipf(word: str, language: str) -> float:
     return math.log10(_frequencies(language).get(word.casefold(), 1e-9)) + 9
 
 
+@lru_cache(maxsize=200_000)
 def information(word: str, language: str) -> float:
     """A weight like IDF that does not depend on what is in the library. Function words weigh nothing."""
     return max(0.0, _FUNCTION_WORD_ZIPF - max(zipf(word, language), _RAREST_ZIPF))
@@ -84,11 +89,6 @@ def information(word: str, language: str) -> float:
 def _frequencies(language: str) -> dict[str, float]:
     known = language in wordfreq.available_languages("small")
     return wordfreq.get_frequency_dict(language, "small") if known else {}
-
-
-@cache
-def _english_name(language: str) -> str:
-    return str(Locale("en").languages[language]).lower()
 
 
 @cache

@@ -21,9 +21,7 @@ def test_it_learns_spaced_and_unspaced_scripts(language):
 
 def test_it_reads_only_the_content(screen):
     plain = Item(text="Officials reported a miracle cure.")
-    dressed = plain.model_copy(
-        update={"id": "fake", "url": "hoax", "publisher": "hoax", "author": "SHOCKING"}
-    )
+    dressed = plain.model_copy(update={"id": "fake", "url": "hoax", "publisher": "hoax", "author": "SHOCKING"})
     first, second = screen.score([plain, dressed]).log_odds
     assert first == second
 
@@ -42,9 +40,7 @@ def test_removing_the_highlights_moves_the_score_their_way(screen):
         assert (score - screen.score([shortened]).log_odds[0]) * top.weight > 0
 
 
-@given(
-    st.lists(st.text(st.characters()) | st.sampled_from([item.text for item in make_items(6)]), max_size=6)
-)
+@given(st.lists(st.text(st.characters()) | st.sampled_from([item.text for item in make_items(6)]), max_size=6))
 def test_any_text_gets_sound_spans_whatever_its_batch(screen, texts):
     together = screen.score([Item(text=text) for text in texts])
     for text, score, highlights in zip(texts, together.log_odds, together.highlights, strict=True):

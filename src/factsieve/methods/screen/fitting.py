@@ -58,9 +58,7 @@ def _one_sidedness(in_fake: NDArray[np.int32], in_real: NDArray[np.int32]) -> ND
     return softened
 
 
-def _matrix(
-    rows: list[NDArray[np.int32]], rarity: NDArray[np.float32], kept: NDArray[np.int64]
-) -> csr_matrix:
+def _matrix(rows: list[NDArray[np.int32]], rarity: NDArray[np.float32], kept: NDArray[np.int64]) -> csr_matrix:
     column = np.zeros(FEATURES, np.int32)
     column[kept] = np.arange(len(kept))
     values, columns = [], []

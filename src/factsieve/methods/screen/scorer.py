@@ -12,6 +12,7 @@ from factsieve.evaluation.tokens import tokenize_in_batches
 from factsieve.methods.screen.attribution import RARITY, score_texts
 from factsieve.methods.screen.ngrams import FEATURES
 from factsieve.methods.wording import Scored
+from factsieve.runtime.spec import Precision
 from factsieve.storage.model_folder import read_arrays, write_arrays
 from factsieve.types import Highlight, Item
 
@@ -36,12 +37,10 @@ class Screen:
 
     def save(self, folder: Path) -> None:
         features = np.flatnonzero(self.table[:, RARITY]).astype(np.int32)
-        write_arrays(
-            folder, self.name, features=features, rows=self.table[features], bias=np.array([self.bias])
-        )
+        write_arrays(folder, self.name, features=features, rows=self.table[features], bias=np.array([self.bias]))
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path, precision: Precision) -> Self:
         arrays = read_arrays(folder, cls.name)
         table = np.zeros((FEATURES, 2), np.float32)
         table[arrays["features"]] = arrays["rows"]
@@ -51,14 +50,8 @@ class Screen:
 def _highlights(spans: NDArray[np.int64], weights: NDArray[np.float64]) -> list[list[Highlight]]:
     """Each text's highlights, the strongest first."""
     order = np.argsort(-np.abs(weights), axis=1, kind="stable")
-    columns = (
-        np.take_along_axis(part, order, 1).tolist() for part in (spans[..., 0], spans[..., 1], weights)
-    )
+    columns = (np.take_along_axis(part, order, 1).tolist() for part in (spans[..., 0], spans[..., 1], weights))
     return [
-        [
-            Highlight(start=start, end=end, weight=weight)
-            for start, end, weight in zip(*row, strict=True)
-            if weight
-        ]
+        [Highlight(start=start, end=end, weight=weight) for start, end, weight in zip(*row, strict=True) if weight]
         for row in zip(*columns, strict=True)
     ]

@@ -1,0 +1,114 @@
+"""The case route: is this the very claim that someone already checked?"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from factsieve.library.entry import Passage
+from factsieve.methods.facts import stance
+from factsieve.methods.facts.link import Link, Relation
+from factsieve.methods.facts.stance import Inference, Odds
+from factsieve.methods.facts.terms import Terms, read_terms
+from factsieve.text import cues
+from factsieve.text.claims import Statement
+from factsieve.text.language import detect_language
+from factsieve.text.words import letters, plain
+
+IDENTICAL = 20.0
+"""The margin of a word-for-word repeat: more than a stance model gives."""
+SAME_CLAIM_ODDS = 2.0
+_DENIAL_ODDS = 1.0
+# The share of a case's words that a claim needs, unless their meanings are very close.
+_MIN_SHARE = 0.55
+_MIN_SIMILARITY = 0.75
+_ECHO_SHARE = 0.75
+
+
+@dataclass(frozen=True)
+class CaseQuestion:
+    """A claim and a case that are close enough to ask the stance model about."""
+
+    passage: Passage
+    claim: Terms
+    case: Terms
+    item: Terms
+    disowned: bool
+
+    @property
+    def inferences(self) -> list[Inference]:
+        if self._quotes_case or not self._same_details:
+            return []
+        return [self._claim_to_case, *([self._case_to_claim] if self.passage.entry.label == "real" else [])]
+
+    def link(self, odds: Mapping[Inference, Odds]) -> Link | None:
+        echoes = self.case.share_in(self.claim, names=False) >= _ECHO_SHARE
+        if not self._same_details:
+            return self._link("variant") if echoes else None
+        if self._quotes_case:
+            return self._link("denial") if echoes else None
+        # A false claim stays false with more said around it. A true one does not, so it must hold both ways.
+        margin = min(odds[inference].entails for inference in self.inferences) - SAME_CLAIM_ODDS
+        same_polarity = self.claim.negated == self.case.negated
+        if margin > 0 and (same_polarity or self._only_adds_a_denial):
+            return self._link("same_claim", margin)
+        contradicts = odds[self._claim_to_case].contradicts > _DENIAL_ODDS
+        if echoes and not same_polarity and margin <= 0:
+            return self._link("denial")
+        return self._link("variant") if echoes and contradicts else None
+
+    def _link(self, relation: Relation, margin: float = 0.0) -> Link:
+        return Link(self.passage.entry, self.passage.text, relation, margin)
+
+    @property
+    def _claim_to_case(self) -> Inference:
+        return Inference(self.claim.text, self.case.text, self.claim.language)
+
+    @property
+    def _case_to_claim(self) -> Inference:
+        return Inference(self.case.text, self.claim.text, self.claim.language)
+
+    @property
+    def _same_details(self) -> bool:
+        return all(self.item.holds_name(name) for name in self.case.names) and all(
+            any(theirs.allows(ours) for ours in self.claim.quantities) for theirs in self.case.quantities
+        )
+
+    @property
+    def _quotes_case(self) -> bool:
+        language = self.claim.language
+        return any(
+            cues.count(cue, self.claim.text, language) > cues.count(cue, self.case.text, language)
+            for cue in ("debunk", "hearsay")
+        ) or (self.disowned and not cues.has("hearsay", self.case.text, language))
+
+    @property
+    def _only_adds_a_denial(self) -> bool:
+        """As in "vinegar kills flu, and they don't want you to know": the negation is in another clause."""
+        clauses = [read_terms(clause, self.claim.language) for clause in self.claim.clauses]
+        whole = self.case.share_in(self.claim)
+        return any(c.negated == self.case.negated and self.case.share_in(c) >= whole for c in clauses)
+
+
+def repeats(text: str, passage: Passage) -> Link | None:
+    """The one test that needs no stance model: the same text but for case, spacing and punctuation."""
+    entry = passage.entry
+    # Sizing up first spares a short claim from reading a long case.
+    if len(entry.text) < 3 * len(text) + 200 and letters(text) in {
+        letters(entry.text),
+        letters(entry.content),
+    } - {""}:
+        return Link(entry, passage.text, "same_claim", IDENTICAL)
+    return None
+
+
+def ask_about_case(statement: Statement, item: str, passage: Passage) -> CaseQuestion | None:
+    """None if the two are too far apart. A rating of a long text says nothing about any one part of it."""
+    if passage.text != passage.entry.text.strip():
+        return None
+    claim, case = statement.text, plain(passage.text)
+    language = detect_language(f"{claim} {case}")
+    ours, theirs = read_terms(claim, language), read_terms(case, language)
+    share = theirs.share_in(ours)
+    close = share >= _MIN_SHARE or (share > 0 and passage.similarity >= _MIN_SIMILARITY)
+    if not close or not stance.covers(language) or cues.is_question(case, language):
+        return None
+    return CaseQuestion(passage, ours, theirs, read_terms(item, language), statement.disowned)

@@ -1,0 +1,168 @@
+"""The evidence route: does a passage about the same event support the claim, or refute it?"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from factsieve.library.entry import Passage
+from factsieve.methods.facts import same_event, stance
+from factsieve.methods.facts.excerpt import Excerpt, excerpt
+from factsieve.methods.facts.link import Link, Relation
+from factsieve.methods.facts.stance import Inference, Odds
+from factsieve.methods.facts.terms import Terms, read_terms
+from factsieve.text import cues
+from factsieve.text.claims import Statement
+from factsieve.text.language import detect_language
+from factsieve.text.words import plain
+
+# A passage is looked at if it is near the claim in meaning or in words, and not far behind the nearest one.
+MIN_SIMILARITY = 0.5
+MIN_OVERLAP = 0.2
+MAX_GAP = 0.4
+# Shares of the claim's word weight: in the excerpt with its title, in the excerpt alone, in an answer to a
+# question in the title, and (nouns only) in the document.
+MIN_SHARE = 0.42
+MIN_BODY_SHARE = 0.2
+MIN_ANSWER_SHARE = 0.6
+MIN_THINGS = 0.3
+# Log-odds bars. The plainer the sign of disagreement, the less the stance model has to carry. Support needs
+# every name and figure of the claim besides.
+SUPPORT_BAR = 0.5
+DEBUNK_BAR = -1.0
+NEGATION_BAR = 0.5
+CORRECTION_BAR = 1.0
+OPPOSITE_BAR = 2.5
+# Below its bar by less than this, a source still counts as dissent and as a lead.
+_DOUBT = 1.0
+_MOST_CORRECTIONS = 2
+_DOCUMENT_OPENING = 500
+
+
+@dataclass(frozen=True)
+class Test:
+    """One way in which a passage could settle a claim."""
+
+    relation: Relation
+    inference: Inference
+    bar: float
+    by_entailment: bool
+
+    def margin(self, odds: Odds) -> float:
+        return (odds.entails if self.by_entailment else odds.contradicts) - self.bar
+
+
+@dataclass(frozen=True)
+class EvidenceQuestion:
+    passage: Passage
+    excerpt: Excerpt
+    tests: list[Test]
+    repeats_claim: bool
+    """Whether the passage has the claim's figures and polarity."""
+
+    @property
+    def inferences(self) -> list[Inference]:
+        return [test.inference for test in self.tests]
+
+    def link(self, odds: Mapping[Inference, Odds]) -> Link | None:
+        margin, relation = max((test.margin(odds[test.inference]), test.relation) for test in self.tests)
+        return Link(self.passage.entry, self.excerpt.quote, relation, margin) if margin > -_DOUBT else None
+
+
+def contenders(passages: list[Passage]) -> list[Passage]:
+    return [passage for passage in passages if passage.closeness >= passages[0].closeness - MAX_GAP]
+
+
+def ask_about_evidence(statement: Statement, context: str, passage: Passage) -> EvidenceQuestion | None:
+    """None if the passage is about something else, or could neither support nor refute the claim."""
+    if passage.similarity < MIN_SIMILARITY and passage.overlap < MIN_OVERLAP:
+        return None
+    language = detect_language(f"{statement.text} {plain(passage.text)}")
+    if not stance.covers(language):
+        return None
+    claim, entry = read_terms(statement.text, language), passage.entry
+    opening = entry.text[: min(passage.span.start, _DOCUMENT_OPENING)]
+    document = read_terms(plain(f"{entry.title or ''}. {opening} {passage.text}"), language)
+    if claim.share_in(document) < MIN_SHARE:
+        return None
+    found = excerpt(passage, claim)
+    source = read_terms(found.premise(found.sentences), language)
+    named = claim if claim.names else read_terms(context, language)
+    if claim.share_in(source) < MIN_SHARE or same_event.names_another(named, document):
+        return None
+    if cues.has("mixed", source.text, language):
+        return None
+    pair = _Pair(claim, found, source, document, all_named=not same_event.missing_names(claim, document))
+    tests = [*_supporting(pair), *_refuting(pair)]
+    repeats = not pair.flipped and not same_event.unconfirmed_figures(claim, source)
+    return EvidenceQuestion(passage, found, tests, repeats) if tests else None
+
+
+@dataclass(frozen=True)
+class _Pair:
+    claim: Terms
+    found: Excerpt
+    source: Terms
+    document: Terms
+    all_named: bool
+
+    @property
+    def body(self) -> Terms:
+        return read_terms(" ".join(self.found.sentences), self.claim.language)
+
+    @property
+    def flipped(self) -> bool:
+        return self.claim.negated != self.body.negated
+
+    def test(self, relation: Relation, sentences: list[str], bar: float, correction: str | None = None) -> Test:
+        inference = Inference(self.found.premise(sentences), correction or self.claim.text, self.claim.language)
+        return Test(relation, inference, bar, relation == "supports" or correction is not None)
+
+    def asserted(self, *frames: cues.Cue) -> list[str]:
+        """The sentences that do not ask, and use none of these frames unless the claim does too."""
+        language = self.claim.language
+        foreign = [cue for cue in frames if not cues.has(cue, self.claim.text, language)]
+        return [
+            sentence
+            for sentence in self.found.sentences
+            if not cues.is_question(sentence, language)
+            and not any(cues.has(cue, sentence, language) for cue in foreign)
+        ]
+
+
+def _supporting(pair: _Pair) -> list[Test]:
+    claim, found, language = pair.claim, pair.found, pair.claim.language
+    sentences = pair.asserted("hearsay", "attribution")
+    quotes_it = cues.has("hearsay", found.title, language) or cues.has("debunk", found.title, language)
+    doubted = (found.debunks or quotes_it) and not cues.has("debunk", claim.text, language)
+    if not sentences or doubted or not pair.all_named or same_event.unconfirmed_figures(claim, pair.source):
+        return []
+    if found.answers_title:
+        # The question is not asserted, so the answer must say yes, or itself hold the claim or its figures.
+        answer = read_terms(" ".join(sentences), language)
+        affirms = cues.has("yes", sentences[0], language) or claim.share_in(answer) >= MIN_ANSWER_SHARE
+        measures = [figure for figure in claim.quantities if figure.sort in ("amount", "percent")]
+        if not (affirms or (measures and not set(measures) & set(same_event.unconfirmed_figures(claim, answer)))):
+            return []
+    return [pair.test("supports", sentences, SUPPORT_BAR)]
+
+
+def _refuting(pair: _Pair) -> list[Test]:
+    claim, source = pair.claim, pair.source
+    if same_event.swaps_a_thing(claim, source):
+        return []
+    if pair.found.debunks:
+        return [pair.test("refutes", pair.found.sentences, DEBUNK_BAR if not claim.negated else OPPOSITE_BAR)]
+    sentences = pair.asserted("hearsay")
+    if not sentences or same_event.dated_otherwise(claim, source) or same_event.nearly_same_figure(claim, source):
+        return []
+    if pair.flipped and claim.share_in(pair.body) >= MIN_BODY_SHARE:
+        return [pair.test("refutes", sentences, NEGATION_BAR)]
+    if not pair.all_named or same_event.share_of_things(claim, pair.document) < MIN_THINGS:
+        return []
+    if same_event.unconfirmed_figures(claim, source):
+        corrections = same_event.corrections(claim, source)[:_MOST_CORRECTIONS]
+        return [pair.test("refutes", sentences, CORRECTION_BAR, correction) for correction in corrections]
+    # A "yes" to a question that is not there agrees with something, and nothing says with what.
+    agrees = not pair.found.title and cues.has("yes", sentences[0], claim.language)
+    if agrees or claim.share_in(pair.body) < MIN_BODY_SHARE:
+        return []
+    return [pair.test("refutes", sentences, OPPOSITE_BAR)]

@@ -1,0 +1,19 @@
+"""How one source relates to one claim."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from factsieve.library.entry import Entry
+
+Relation = Literal["same_claim", "denial", "variant", "supports", "refutes", "copy"]
+"""Of a case: it is the claim, the claim denies or debunks it, or it has another name, number or date.
+Of evidence: it supports the claim, refutes it, or is a copy of the item."""
+
+
+@dataclass(frozen=True)
+class Link:
+    entry: Entry
+    quote: str
+    relation: Relation
+    margin: float = 0.0
+    """How far the stance model's log-odds lie above the bar for this relation."""

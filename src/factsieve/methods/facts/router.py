@@ -1,0 +1,146 @@
+"""Sends each claim of an item down the case route and, if that settles nothing, the evidence route."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from factsieve.library import Library
+from factsieve.library.entry import Passage
+from factsieve.library.snapshot import Query
+from factsieve.methods.facts import stance
+from factsieve.methods.facts.cases import IDENTICAL, CaseQuestion, ask_about_case, repeats
+from factsieve.methods.facts.conclusion import conclude
+from factsieve.methods.facts.copies import is_copy, is_itself
+from factsieve.methods.facts.evidence import EvidenceQuestion, ask_about_evidence, contenders
+from factsieve.methods.facts.link import Link
+from factsieve.methods.facts.ruling import Ruling, rule_by_cases, rule_by_evidence
+from factsieve.methods.finding import Finding, nothing_to_check
+from factsieve.settings import Settings
+from factsieve.text.claims import Statement, find_statements, has_claim
+from factsieve.text.language import detect_language
+from factsieve.text.sentences import PASSAGE_LENGTH, Span
+from factsieve.text.words import plain
+from factsieve.types import Item
+
+_CANDIDATES = 5
+_MOST_QUESTIONS = 3
+_QUERY_CHARACTERS = 5000
+
+
+@dataclass
+class _Inquiry:
+    """One claim, or an item as a whole, on its way through the routes."""
+
+    item: Item
+    statement: Statement
+    context: str
+    """The claim with the item's opening, which names what later sentences only refer to."""
+    cases: list[Passage] = field(default_factory=list)
+    documents: list[Passage] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    questions: Sequence[CaseQuestion | EvidenceQuestion] = ()
+
+
+class Router:
+    def __init__(self, library: Library, settings: Settings) -> None:
+        self._library = library
+        self._settings = settings
+
+    def judge(self, items: Sequence[Item]) -> list[Finding]:
+        """Sources dated after an item's own date are ignored."""
+        opened = [_open(item) for item in items]
+        inquiries = [inquiry for whole, claims in opened for inquiry in (whole, *claims)]
+        self._search(inquiries)
+        for whole, claims in opened:
+            _question_cases(whole, by_meaning=len(claims) > 1)
+            for claim in claims:
+                _question_cases(claim, by_meaning=True)
+        self._answer(inquiries)
+        unsettled = [
+            claim
+            for whole, claims in opened
+            for claim in claims
+            if not rule_by_cases(claim.links) and not _whole_item_ruling(whole, claims)
+        ]
+        for claim in unsettled:
+            _question_documents(claim)
+        self._answer(unsettled)
+        return [_finding(whole, claims) for whole, claims in opened]
+
+    def _search(self, inquiries: list[_Inquiry]) -> None:
+        asked: dict[Query, list[_Inquiry]] = {}
+        for inquiry in inquiries:
+            asked.setdefault(Query(inquiry.statement.text, inquiry.item.date), []).append(inquiry)
+        found = self._library.nearest(list(asked), ["case", "evidence"], _CANDIDATES)
+        for askers, (cases, documents) in zip(asked.values(), found, strict=True):
+            for inquiry in askers:
+                inquiry.cases, inquiry.documents = cases, documents
+
+    def _answer(self, inquiries: list[_Inquiry]) -> None:
+        inferences = [each for inquiry in inquiries for asked in inquiry.questions for each in asked.inferences]
+        odds = stance.weigh(inferences, self._settings)
+        for inquiry in inquiries:
+            inquiry.links += filter(None, (question.link(odds) for question in inquiry.questions))
+            inquiry.questions = ()
+
+
+def _open(item: Item) -> tuple[_Inquiry, list[_Inquiry]]:
+    text = item.content
+    flat = plain(text[:_QUERY_CHARACTERS])
+    statements = find_statements(text, detect_language(flat))
+    opening = " ".join(statement.text for statement in statements[:2])
+    disowned = any(statement.disowned for statement in statements)
+    asserted = " ".join(statement.text for statement in statements)[:_QUERY_CHARACTERS] or flat
+    whole = _Inquiry(item, Statement(Span(0, len(text)), asserted, central=True, disowned=disowned), flat)
+    return whole, [
+        _Inquiry(item, statement, opening if at < 2 else f"{opening} {statement.text}")
+        for at, statement in enumerate(statements)
+    ]
+
+
+def _question_cases(inquiry: _Inquiry, *, by_meaning: bool) -> None:
+    statement, text = inquiry.statement, inquiry.item.content
+    questions = []
+    for passage in inquiry.cases:
+        whole = statement.span.of(text) == text
+        if (whole or not statement.disowned) and (link := repeats(statement.span.of(text), passage)):
+            inquiry.links.append(link)
+        elif by_meaning and len(statement.text) <= PASSAGE_LENGTH:
+            questions.append(ask_about_case(statement, inquiry.context, passage))
+    inquiry.questions = [question for question in questions if question]
+
+
+def _question_documents(inquiry: _Inquiry) -> None:
+    questions = []
+    for passage in contenders(inquiry.documents):
+        question = ask_about_evidence(inquiry.statement, inquiry.context, passage)
+        if question is None or is_itself(inquiry.item, passage.entry):
+            continue
+        if is_copy(inquiry.item, passage.entry) and question.repeats_claim:
+            inquiry.links.append(Link(passage.entry, question.excerpt.quote, "copy"))
+        else:
+            questions.append(question)
+    inquiry.questions = questions[:_MOST_QUESTIONS]
+
+
+def _whole_item_ruling(whole: _Inquiry, claims: list[_Inquiry]) -> Ruling | None:
+    """A case can be a whole post or article, which no single sentence would match."""
+    same = [link for link in whole.links if link.relation == "same_claim"]
+    identical = len(claims) > 1 and any(link.margin == IDENTICAL for link in same)
+    return rule_by_cases(same) if identical or not any(rule_by_cases(claim.links) for claim in claims) else None
+
+
+def _finding(whole: _Inquiry, claims: list[_Inquiry]) -> Finding:
+    text = whole.item.content
+    if ruling := _whole_item_ruling(whole, claims):
+        return conclude(text, [(whole.statement, ruling)], whole.cases)
+    penalty = math.log(max(sum(claim.statement.central for claim in claims), 1))
+    ruled = [
+        (claim.statement, rule_by_cases(claim.links) or rule_by_evidence(claim.links, penalty)) for claim in claims
+    ]
+    finding = conclude(text, ruled, whole.cases + whole.documents)
+    if claims or has_claim(text):
+        return finding
+    nothing = nothing_to_check()
+    nothing.citations = finding.citations
+    return nothing

@@ -1,0 +1,1 @@
+"""SLIM: an encoder that reads a small, chosen part of each item."""
