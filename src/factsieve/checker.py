@@ -1,6 +1,7 @@
 """The one entry point for checking items."""
 
 import datetime as dt
+import gc
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -100,7 +101,7 @@ class Checker:
             searched = Library.temporary(settings=settings, over=searched)
             searched.add(cases, "case", columns)
             searched.add(evidence, "evidence", columns)
-        if searched and (self.model or not searched.is_empty()):
+        if searched and not searched.is_empty():
             self._router = Router(searched, settings)
 
     @property
@@ -115,7 +116,14 @@ class Checker:
         return self.check_many([item])[0]
 
     def check_many(self, items: Iterable[str | Item]) -> list[Verdict]:
-        return list(self.stream(items))
+        # Verdicts hold no cycles, yet the collector would rescan the growing list, doubling the screen's time.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return list(self.stream(items))
+        finally:
+            if collecting:
+                gc.enable()
 
     def stream(self, items: Iterable[str | Item]) -> Iterator[Verdict]:
         """One verdict per item, in order, holding only a batch in memory."""

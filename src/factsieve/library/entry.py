@@ -64,7 +64,8 @@ class Match(BaseModel):
 
 def closeness(similarity: Score, overlap: Score) -> Score:
     """Meaning and words count alike."""
-    return similarity + overlap
+    total: Score = similarity + overlap
+    return total
 
 
 @dataclass(frozen=True)

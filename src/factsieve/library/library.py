@@ -129,7 +129,7 @@ class Library:
         keys = {hit.key for by_kind in found for hits in by_kind for hit in hits}
         entries = {key: entry for layer in self._layers for key, entry in layer._store.fetch(keys)}
         return [
-            [[Passage(entries[key], *rest) for key, *rest in hits if key in entries] for hits in by_kind]
+            [[Passage(entries[hit.key], *hit[1:]) for hit in hits if hit.key in entries] for hits in by_kind]
             for by_kind in found
         ]
 

@@ -51,7 +51,7 @@ class Segment:
         )
 
     def save(self, path: Path) -> None:
-        arrays = {"keys": self.keys, "spans": self.spans, "vectors": self.vectors}
+        arrays: dict[str, np.ndarray] = {"keys": self.keys, "spans": self.spans, "vectors": self.vectors}
         arrays |= {"counts": self.terms.data, "terms": self.terms.indices, "rows": self.terms.indptr}
         about = {"format": _FORMAT, "encoder": self.encoder, "english": str(self.english)}
         with staged_file(path) as staged:

@@ -40,8 +40,8 @@ class Cascade:
 
     def score(self, items: Sequence[Item]) -> Scored:
         scored = self.screen.score(items)
-        unsure = np.flatnonzero(np.abs(scored.log_odds) < self.handover.unsure_below)
-        if len(unsure):
+        unsure = np.flatnonzero(np.abs(scored.log_odds) < self.handover.unsure_below).tolist()
+        if unsure:
             second = self.slim.score([items[at] for at in unsure])
             blended = self.handover.blend(scored.log_odds[unsure], second.log_odds)
             for row, at in enumerate(unsure):

@@ -24,6 +24,8 @@ class Pretrained(torch.nn.Module):
     def __init__(self, name: str, task: Task, **config: Any) -> None:
         super().__init__()
         self.task = task
+        self.body: Any
+        labels: dict[int, str]
         with _loading(name):
             if task == "embedding":
                 from sentence_transformers import SentenceTransformer
@@ -79,13 +81,11 @@ class Pretrained(torch.nn.Module):
 
     def prepare_for_training(self) -> None:
         self.body.get_input_embeddings().sparse = True
-        # Dropout on attention weights rules out the fused kernel, which doubles the cost of long texts on a CPU.
+        # Dropout on attention weights rules out a CPU's fused kernel, and doubles the cost of long texts.
         if not torch.cuda.is_available():
-            for part in self.body.modules():
-                if type(part).__name__.endswith("SelfAttention") and isinstance(
-                    getattr(part, "dropout", None), torch.nn.Dropout
-                ):
-                    part.dropout.p = 0.0
+            for name, part in self.body.named_modules():
+                if name.endswith("attention.self.dropout"):
+                    part.p = 0.0
 
     def save(self, folder: Path) -> None:
         """At half precision, which halves the folder and is finer than the 8 bits that a CPU will run."""

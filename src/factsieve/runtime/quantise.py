@@ -37,7 +37,7 @@ def quantise(model: onnx.ModelProto) -> None:
     graph.initializer.extend(
         [
             numpy_helper.from_array(np.array([-1]), "last_axis"),
-            numpy_helper.from_array(np.float32(1e-6), "tiny"),
+            numpy_helper.from_array(np.array(1e-6, np.float32), "tiny"),
         ]
     )
     for node in graph.node:

@@ -67,7 +67,7 @@ def _decide(ruled: Sequence[Ruled]) -> tuple[Finding, Ruled | None]:
         weakest = min(ruled, key=lambda pair: (pair[1].ground == "case", pair[1].links[0].margin))
         return _settled(weakest[1]), weakest
     if len(ruled) == 1 and ruled[0][1].ground == "weak_evidence":
-        return Finding(leaning=ruled[0][1].leaning, reason="unsure"), ruled[0]
+        return Finding(leaning=ruled[0][1].leaning, reason="unsure", final=True), ruled[0]
     return Finding(), None
 
 

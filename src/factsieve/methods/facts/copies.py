@@ -17,7 +17,7 @@ def is_itself(item: Item, entry: Entry) -> bool:
     """Whether the entry is the very page or article under check."""
     if item.url and item.url == entry.url:
         return True
-    return is_copy(item, entry) and (entry.title or "") in item.content[: len(entry.title or "") + 1]
+    return bool(entry.title) and item.content.startswith(entry.title or "") and is_copy(item, entry)
 
 
 def is_copy(item: Item, entry: Entry) -> bool:

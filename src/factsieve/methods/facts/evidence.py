@@ -12,7 +12,7 @@ from factsieve.methods.facts.terms import Terms, read_terms
 from factsieve.text import cues
 from factsieve.text.claims import Statement
 from factsieve.text.language import detect_language
-from factsieve.text.words import plain
+from factsieve.text.words import letters, plain
 
 # A passage is looked at if it is near the claim in meaning or in words, and not far behind the nearest one.
 MIN_SIMILARITY = 0.5
@@ -55,14 +55,16 @@ class EvidenceQuestion:
     passage: Passage
     excerpt: Excerpt
     tests: list[Test]
-    repeats_claim: bool
-    """Whether the passage has the claim's figures and polarity."""
+    roughly_agrees: bool
+    """Whether the passage says the same with a figure that is close, or a range around it: a lead, no more."""
 
     @property
     def inferences(self) -> list[Inference]:
         return [test.inference for test in self.tests]
 
     def link(self, odds: Mapping[Inference, Odds]) -> Link | None:
+        if self.roughly_agrees:
+            return Link(self.passage.entry, self.excerpt.quote, "supports", 0.0)
         margin, relation = max((test.margin(odds[test.inference]), test.relation) for test in self.tests)
         return Link(self.passage.entry, self.excerpt.quote, relation, margin) if margin > -_DOUBT else None
 
@@ -92,8 +94,8 @@ def ask_about_evidence(statement: Statement, context: str, passage: Passage) -> 
         return None
     pair = _Pair(claim, found, source, document, all_named=not same_event.missing_names(claim, document))
     tests = [*_supporting(pair), *_refuting(pair)]
-    repeats = not pair.flipped and not same_event.unconfirmed_figures(claim, source)
-    return EvidenceQuestion(passage, found, tests, repeats) if tests else None
+    roughly = not tests and _roughly_agrees(pair)
+    return EvidenceQuestion(passage, found, tests, roughly) if tests or roughly else None
 
 
 @dataclass(frozen=True)
@@ -145,6 +147,12 @@ def _supporting(pair: _Pair) -> list[Test]:
     return [pair.test("supports", sentences, SUPPORT_BAR)]
 
 
+def _roughly_agrees(pair: _Pair) -> bool:
+    claim, source = pair.claim, pair.source
+    plainly = pair.all_named and not pair.flipped and not pair.found.debunks and bool(pair.asserted("hearsay"))
+    return plainly and same_event.nearly_same_figure(claim, source) and claim.share_in(pair.body) >= MIN_ANSWER_SHARE
+
+
 def _refuting(pair: _Pair) -> list[Test]:
     claim, source = pair.claim, pair.source
     if same_event.swaps_a_thing(claim, source):
@@ -152,6 +160,8 @@ def _refuting(pair: _Pair) -> list[Test]:
     if pair.found.debunks:
         return [pair.test("refutes", pair.found.sentences, DEBUNK_BAR if not claim.negated else OPPOSITE_BAR)]
     sentences = pair.asserted("hearsay")
+    if letters(claim.text) in map(letters, sentences):
+        return []
     if not sentences or same_event.dated_otherwise(claim, source) or same_event.nearly_same_figure(claim, source):
         return []
     if pair.flipped and claim.share_in(pair.body) >= MIN_BODY_SHARE:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from factsieve.library.entry import Passage
 from factsieve.library.index import titled
+from factsieve.methods.facts.same_event import unconfirmed_figures
 from factsieve.methods.facts.terms import Terms, read_terms
 from factsieve.text import cues
 from factsieve.text.claims import dismisses
@@ -46,7 +47,8 @@ def excerpt(passage: Passage, claim: Terms) -> Excerpt:
     def held(chosen: list[int]) -> float:
         source = read_terms(" ".join(sentences[at] for at in chosen), language)
         figures = sum(any(own.sort == other.sort for other in source.quantities) for own in claim.quantities)
-        return claim.share_in(source) + _SMALLEST_GAIN * figures
+        confirmed = len(claim.quantities) - len(unconfirmed_figures(claim, source))
+        return claim.share_in(source) + _SMALLEST_GAIN * (figures + confirmed)
 
     chosen = [max(range(len(spans)), key=lambda at: held([at]))]
     while rest := [at for at in range(len(spans)) if at not in chosen]:

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from factsieve.library import Library
 from factsieve.library.entry import Passage
@@ -80,7 +81,9 @@ class Router:
         inferences = [each for inquiry in inquiries for asked in inquiry.questions for each in asked.inferences]
         odds = stance.weigh(inferences, self._settings)
         for inquiry in inquiries:
-            inquiry.links += filter(None, (question.link(odds) for question in inquiry.questions))
+            for link in filter(None, (question.link(odds) for question in inquiry.questions)):
+                copied = link.relation == "supports" and is_copy(inquiry.item, link.entry)
+                inquiry.links.append(replace(link, relation="copy") if copied else link)
             inquiry.questions = ()
 
 
@@ -111,16 +114,9 @@ def _question_cases(inquiry: _Inquiry, *, by_meaning: bool) -> None:
 
 
 def _question_documents(inquiry: _Inquiry) -> None:
-    questions = []
-    for passage in contenders(inquiry.documents):
-        question = ask_about_evidence(inquiry.statement, inquiry.context, passage)
-        if question is None or is_itself(inquiry.item, passage.entry):
-            continue
-        if is_copy(inquiry.item, passage.entry) and question.repeats_claim:
-            inquiry.links.append(Link(passage.entry, question.excerpt.quote, "copy"))
-        else:
-            questions.append(question)
-    inquiry.questions = questions[:_MOST_QUESTIONS]
+    asked = (ask_about_evidence(inquiry.statement, inquiry.context, each) for each in contenders(inquiry.documents))
+    others = (question for question in asked if question and not is_itself(inquiry.item, question.passage.entry))
+    inquiry.questions = list(islice(others, _MOST_QUESTIONS))
 
 
 def _whole_item_ruling(whole: _Inquiry, claims: list[_Inquiry]) -> Ruling | None:

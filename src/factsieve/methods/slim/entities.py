@@ -19,7 +19,7 @@ def marked_by_model(text: str, words: list[Word], model: str, precision: Precisi
     network = shared_network(model, "tagging", precision)
     passages = split_passages(text)
     encodings = network.encode([passage.of(text) for passage in passages])
-    marked = set()
+    marked: set[int] = set()
     for passage, encoding, logits in zip(passages, encodings, network.run(encodings), strict=True):
         for (start, end), label in zip(encoding.offsets, logits.argmax(axis=1).tolist(), strict=True):
             if network.description.labels[label] != "O":

@@ -35,7 +35,7 @@ def pick(document: Floats, words: Floats, count: int) -> list[int]:
         redundancy = np.maximum(redundancy, similarity) if picked else similarity
         gain[best] = -np.inf
         picked.append(best)
-    return candidates[picked].tolist()
+    return [int(candidates[at]) for at in picked]
 
 
 class Keywords:

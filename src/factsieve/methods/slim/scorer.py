@@ -50,7 +50,7 @@ class Slim:
         log_odds = np.zeros(len(items))
         highlights: list[list[Highlight]] = [[] for _ in items]
         for at, encoding, scores in zip(readable, encodings, self.network.run(encodings), strict=True):
-            shares = scores[:, 0] / len(scores)
+            shares = scores[:, 0] / np.float32(len(scores))
             log_odds[at], highlights[at] = shares.sum(), _highlights(extracts[at], encoding, shares)
             for problem in set(extracts[at].problems.values()) - self._reported:
                 self._reported.add(problem)
