@@ -3,7 +3,12 @@
 import argparse
 import gzip
 import json
-from collections.abc import Iterable, Sequence
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from scipy.stats import binomtest
@@ -14,6 +19,12 @@ from factsieve.model import Model
 from factsieve.reading import Source
 from factsieve.training import train
 from factsieve.types import Kind
+
+# A child's peak memory counts its parent's at the fork, so a small process stands between us and the command.
+REPORT_PEAK = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -43,6 +54,20 @@ def read_rows(path: Path) -> list[dict]:
 def share(hits: Sequence[bool]) -> str:
     low, high = binomtest(sum(hits), len(hits)).proportion_ci()
     return f"{sum(hits) / len(hits):.3f} ({low:.3f}–{high:.3f}), {sum(hits)} of {len(hits)}"
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def peak_megabytes(command: Sequence[str | Path]) -> float:
+    """Of a command, run with an empty home folder."""
+    with tempfile.TemporaryDirectory() as home:
+        environment = os.environ | {"FACTSIEVE_HOME": home}
+        peak = subprocess.check_output([sys.executable, "-c", REPORT_PEAK, *command], env=environment)
+    return int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def split_file(data: Path, name: str, split: str) -> Path:

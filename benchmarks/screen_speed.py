@@ -2,15 +2,12 @@
 
 import itertools
 import json
-import os
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
-from common import parser, print_table, split_file, train_screen
+from common import parser, peak_megabytes, print_table, seconds, split_file, train_screen
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline, make_union
@@ -22,11 +19,6 @@ from factsieve.types import Item
 
 SETS = {"constraint": "posts", "weibo21": "Chinese posts", "recovery": "articles"}
 ROUNDS = 5
-# A child's peak memory counts its parent's at the fork, so a small process stands between us and the command.
-REPORT_PEAK = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
 
 
 def fit_peer(examples: list[Item], unspaced: bool) -> Pipeline:
@@ -36,12 +28,6 @@ def fit_peer(examples: list[Item], unspaced: bool) -> Pipeline:
         vectorizers.append(TfidfVectorizer(ngram_range=(1, LONGEST_WORDS), min_df=2))
     peer = make_pipeline(make_union(*vectorizers), LogisticRegression(solver="liblinear"))
     return peer.fit([item.content for item in examples], [item.label for item in examples])
-
-
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def compare(data: Path, name: str, model: Path) -> list[str]:
@@ -67,14 +53,10 @@ def stream(data: Path, model: Path, count: int, folder: Path) -> list[str]:
 
     command = [Path(sys.executable).with_name("factsieve"), "check", "--model", model, "--file", source]
     started = time.perf_counter()
-    peak = subprocess.check_output(
-        [sys.executable, "-c", REPORT_PEAK, *command, "--format", "jsonl", "--out", results],
-        env=os.environ | {"FACTSIEVE_HOME": str(folder / "home")},
-    )
+    megabytes = peak_megabytes([*command, "--format", "jsonl", "--out", results])
     taken = time.perf_counter() - started
     with results.open("rb") as file:
         written = sum(1 for _ in file)
-    megabytes = int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
     return [f"{count:,}", f"{written:,}", f"{count / taken:,.0f}", f"{megabytes:,.0f} MB"]
 
 

@@ -53,7 +53,7 @@ class Checker:
     ) -> None:
         settings = settings_with(settings, overrides, use_home=True)
         self.model = model if model is None or isinstance(model, Model) else Model.load(model, settings.precision)
-        self.method = method or (self.model.method if self.model else "auto")
+        self.method = method or (self.model.method if self.model and not (cases or evidence) else "auto")
         if self.method not in METHODS:
             raise InputError(f"There is no method '{self.method}'. Choose from: {', '.join(METHODS)}.")
         if self.model and self.method not in ("auto", self.model.card.scorer):

@@ -21,7 +21,7 @@ BASES = {
 }
 REASONS = {
     "no_match": "nothing in the library settles it",
-    "conflict": "sources conflict",
+    "conflict": "what is known conflicts",
     "mixed_rating": "its fact-check rates it neither fake nor real",
     "unfamiliar": "unlike what the model was trained on",
     "unsure": "not sure enough",
@@ -44,7 +44,7 @@ def verdict_lines(console: Console, verdict: Verdict) -> Iterator[Text]:
             console, 0, name, (verdict.verdict.upper(), COLOURS[verdict.verdict]), f"  {_grounds(verdict)}"
         )
         yield from indented(console, 2, (f"“{one_line(verdict.text, LONGEST_EXCERPT)}”", "italic"))
-        yield from indented(console, 2, one_line(verdict.explanation))
+        yield from indented(console, 2, _explanation(verdict))
         yield from _claims(console, verdict)
         yield from _leads(console, verdict)
         yield from _wording(console, verdict)
@@ -67,6 +67,13 @@ def source_line(source: "Citation | Match | Entry") -> str:
         one_line(source.url or ""),
     ]
     return " · ".join(filter(None, parts))
+
+
+def _explanation(verdict: Verdict) -> str:
+    """Without its closing quote, which is printed below with its source."""
+    explanation = one_line(verdict.explanation)
+    quote = f": “{one_line(verdict.citations[0].quote)}”" if verdict.citations else None
+    return explanation.replace(quote, ".") if quote else explanation
 
 
 def _grounds(verdict: Verdict) -> str:

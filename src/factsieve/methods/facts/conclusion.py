@@ -68,7 +68,9 @@ def _decide(ruled: Sequence[Ruled]) -> tuple[Finding, Ruled | None]:
         return _settled(weakest[1]), weakest
     if len(ruled) == 1 and ruled[0][1].ground == "weak_evidence":
         return Finding(leaning=ruled[0][1].leaning, reason="unsure", final=True), ruled[0]
-    return Finding(), None
+    # Where the library knows most of a story, wording would only echo the part that is confirmed.
+    confirmed = sum(ruling.verdict == "real" for _, ruling in ruled)
+    return Finding(final=0 < len(ruled) <= 2 * confirmed), None
 
 
 def _settled(ruling: Ruling) -> Finding:
