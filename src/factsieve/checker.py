@@ -61,6 +61,8 @@ class Checker:
                 f"This model's scorer is '{self.model.card.scorer}'. "
                 f"For the method '{self.method}', train one with --method {self.method}."
             )
+        if not (as_of in (None, "item") or isinstance(as_of, dt.date)):
+            raise InputError(f"as_of takes a datetime.date, not {as_of!r}.")
         self._as_of = as_of
         self._wording = self._evidence_calibration = None
         if self.model:

@@ -16,7 +16,13 @@ def demo(assignments: options.Set = None) -> None:
 
     settings = options.load_settings(assignments, use_home=False)
     print("The items, fact-checks and documents below are model-written, about an invented town.\n", flush=True)
-    checker = Checker(library=demo_library(settings), settings=settings)
+    # Notes on the rows of our own example files would only puzzle.
+    notes = logging.getLogger("factsieve.reading")
+    notes.setLevel(logging.WARNING)
+    try:
+        checker = Checker(library=demo_library(settings), settings=settings)
+    finally:
+        notes.setLevel(logging.NOTSET)
     print_verdicts(checker, demo_items(), verdict_format("text", None))
     logger.info(
         "Now with your own material:\n"

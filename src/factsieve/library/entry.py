@@ -21,7 +21,11 @@ class Entry(Item):
 
     @classmethod
     def from_item(cls, item: Item, kind: Kind) -> Self:
-        fields = item.model_dump() | {"kind": kind, "id": item.id or "", "text": item.text or item.title}
+        fields = item.model_dump() | {
+            "kind": kind,
+            "id": item.id or "",
+            "text": item.text if item.text.strip() else item.title,
+        }
         if kind == "evidence":
             fields |= {"label": None, "rating": None}
         entry = cls.model_validate(fields)
@@ -33,6 +37,9 @@ class Entry(Item):
         """Equal for the same text, title and URL. A case rated anew is another case, or it would be lost."""
         identity = [self.kind, self.text, self.title, self.url, self.label or self.rating]
         return int(hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:15], 16)
+
+    def renews(self, earlier: dt.date | None) -> bool:
+        return self.kind == "case" and self.date is not None and earlier is not None and self.date > earlier
 
     @property
     def handle(self) -> str:

@@ -73,7 +73,9 @@ class Library:
         offered = [Entry.from_item(item, kind) for one in sources for item in load_entries(one, columns, kind)]
         entries: dict[int, Entry] = {}
         for entry in offered:
-            entries.setdefault(entry.key, entry)
+            first = entries.setdefault(entry.key, entry)
+            if entry.renews(first.date):
+                first.date = entry.date
         with self._changing:
             # The slow part, which needs a model, comes first: the database changes only once it is done.
             indexed = self._index.keys()

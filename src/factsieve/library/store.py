@@ -40,14 +40,19 @@ class Store:
                 yield key, Entry(**{field.name: value for field, value in zip(_FIELDS, values, strict=True)})
 
     def insert(self, new: dict[int, Entry]) -> int:
-        """Add those of the entries that are not there yet, and return how many they were."""
+        """Add those of the entries that are not there yet, and return how many they were.
+
+        A rating given again later takes the later date, so that it outranks any other given in between.
+        """
         with self._database.transaction(write=True) as connection:
-            known = set(connection.scalars(sa.select(entries.c.key)))
-            rows = [
-                {"key": key, **entry.model_dump(exclude={"error"})} for key, entry in new.items() if key not in known
-            ]
+            known = {key: date for key, date in connection.execute(sa.select(entries.c.key, entries.c.date))}  # noqa: C416
+            rows = [{"key": key, **each.model_dump(exclude={"error"})} for key, each in new.items() if key not in known]
+            renewed = [key for key, each in new.items() if key in known and each.renews(known[key])]
             if rows:
                 connection.execute(sa.insert(entries), rows)
+            for key in renewed:
+                connection.execute(sa.update(entries).where(entries.c.key == key).values(date=new[key].date))
+            if rows or renewed:
                 _raise_revision(connection)
         return len(rows)
 

@@ -17,7 +17,15 @@ from tokenizers import Tokenizer
 
 from factsieve.errors import FactsieveError
 from factsieve.runtime.session import Session
-from factsieve.runtime.spec import DESCRIPTION_FILE, GRAPH_FILE, SAMPLES, SAMPLES_FILE, TOKENIZER_FILE, Task
+from factsieve.runtime.spec import (
+    DESCRIPTION_FILE,
+    GRAPH_FILE,
+    NOT_EXPORTABLE,
+    SAMPLES,
+    SAMPLES_FILE,
+    TOKENIZER_FILE,
+    Task,
+)
 from factsieve.storage.model_folder import checksums
 
 logger = logging.getLogger(__name__)
@@ -29,6 +37,7 @@ _MAX_DRIFT = 0.25
 
 
 def compiled_folder(name: str, task: Task) -> Path:
+    """Empty if the model has no ONNX form."""
     folder = _place(name, task)
     cache = folder.parent
     if not folder.exists():
@@ -70,11 +79,14 @@ def _build(name: str, task: Task, scratch: Path) -> Path:
 
     command = [sys.executable, "-P", "-m", "factsieve.runtime.export", name, task, str(scratch)]
     run = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    built = scratch / "built"
+    built.mkdir()
+    if run.returncode == NOT_EXPORTABLE:
+        logger.info("%s cannot be quantised, so it will run at full precision.", name)
+        return built
     if run.returncode:
         raise FactsieveError(run.stdout.strip() or f"Preparing the model {name} was cut short. Is memory full?")
 
-    built = scratch / "built"
-    built.mkdir()
     graph = quantise.fold_constants(scratch / GRAPH_FILE)
     quantise.quantise(graph)
     quantise.save(graph, built / GRAPH_FILE)

@@ -14,7 +14,15 @@ from safetensors.torch import save_file
 
 from factsieve.errors import FactsieveError
 from factsieve.runtime.pretrained import Pretrained
-from factsieve.runtime.spec import DESCRIPTION_FILE, GRAPH_FILE, SAMPLES, SAMPLES_FILE, TOKENIZER_FILE, Task
+from factsieve.runtime.spec import (
+    DESCRIPTION_FILE,
+    GRAPH_FILE,
+    NOT_EXPORTABLE,
+    SAMPLES,
+    SAMPLES_FILE,
+    TOKENIZER_FILE,
+    Task,
+)
 
 
 def export(name: str, task: Task, folder: Path) -> None:
@@ -49,8 +57,8 @@ if __name__ == "__main__":
         export(sys.argv[1], cast(Task, sys.argv[2]), Path(sys.argv[3]))
     except KeyboardInterrupt:
         sys.exit(130)
-    except Exception as error:
-        cause = str(error).strip().partition("\n")[0]
-        advice = f"Cannot quantise the model {sys.argv[1]}; set precision=full to run it as it is. ({cause})"
-        print(cause if isinstance(error, FactsieveError) else advice)
+    except FactsieveError as error:
+        print(error)
         sys.exit(1)
+    except torch.onnx.OnnxExporterError:
+        sys.exit(NOT_EXPORTABLE)

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
+from pathlib import Path
 
 import joblib
 import numpy as np
@@ -62,8 +63,7 @@ class Network:
 
 
 class _Quantised(Network):
-    def __init__(self, name: str, task: Task) -> None:
-        folder = compiled_folder(name, task)
+    def __init__(self, folder: Path) -> None:
         self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
         self.description = Description.model_validate_json((folder / DESCRIPTION_FILE).read_bytes())
         self._session = Session(folder / GRAPH_FILE)
@@ -93,7 +93,9 @@ class _Full(Network):
 
 def open_network(name: str, task: Task, precision: Precision) -> Network:
     full = precision == "full" or (precision == "auto" and has_cuda())
-    return _Full(name, task) if full else _Quantised(name, task)
+    if full or not ((folder := compiled_folder(name, task)) / GRAPH_FILE).exists():
+        return _Full(name, task)
+    return _Quantised(folder)
 
 
 shared_network = lru_cache(maxsize=8)(open_network)

@@ -1,6 +1,7 @@
 """Hub models and model folders as torch modules that all take the same inputs."""
 
 import logging
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -110,6 +111,8 @@ class Pretrained(torch.nn.Module):
 
 @contextmanager
 def _loading(name: str) -> Iterator[None]:
+    # For a model without safetensors, transformers would otherwise ask a web service to convert it.
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     huggingface_hub.logging.set_verbosity_error()

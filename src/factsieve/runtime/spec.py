@@ -15,6 +15,9 @@ class Description(BaseModel):
     max_tokens: int
 
 
+NOT_EXPORTABLE = 3
+"""The exporter's exit code for an architecture that ONNX cannot express, such as XLNet."""
+
 GRAPH_FILE = "graph.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 DESCRIPTION_FILE = "description.json"

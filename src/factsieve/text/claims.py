@@ -6,14 +6,15 @@ import regex
 
 from factsieve.text import cues
 from factsieve.text.language import detect_language
-from factsieve.text.sentences import Span, split_passages, split_sentences
-from factsieve.text.words import plain, split_words
+from factsieve.text.sentences import Span, split_clauses, split_passages, split_sentences
+from factsieve.text.words import information, plain, split_words
 
 MAX_CLAIMS = 100
 _LEAD = 2
 """The headline and the first sentence are central whoever they cite."""
 _MIN_WORDS = 3
-_LONGEST_CHATTER = 10
+_HEAVIEST_CHATTER = 5.5
+_NEXT_TO_NOTHING = 0.5
 _LONGEST_DISMISSAL = 12
 _LONGEST_LABEL = 30
 _LONGEST_SENTENCE = 600
@@ -33,7 +34,7 @@ class Statement:
     central: bool
     """Whether the item stands or falls with it: its headline, its lead, or something it asserts itself."""
     disowned: bool
-    """Whether the item only passes it on as hearsay, or calls it false nearby."""
+    """Whether the item only passes it on as hearsay, or doubts or denies it nearby."""
 
 
 def find_statements(text: str, language: str) -> list[Statement]:
@@ -42,10 +43,12 @@ def find_statements(text: str, language: str) -> list[Statement]:
     statements: list[Statement] = []
     for at, span in enumerate(spans):
         sentence = _SHOUTING.sub("", plain(span.of(text)))
-        if not is_checkable(sentence, language):
+        # "It collapsed." is too short to stand alone, but after another claim it asserts something.
+        if not is_checkable(sentence, language, fewest_words=_MIN_WORDS - bool(statements)):
             continue
         neighbours = [plain(other.of(text)) for other in spans[max(at - 1, 0) : at + 3] if other != span]
-        disowned = _disowns_itself(sentence, language) or any(dismisses(n, language) for n in neighbours)
+        doubted = any(dismisses(each, language) or _asks_if_true(each, language) for each in neighbours)
+        disowned = doubted or _disowns_itself(sentence, language)
         cites = cues.has("attribution", sentence, language)
         central = not disowned and (not cites or len(statements) < _LEAD)
         statements.append(Statement(span, sentence, central, disowned))
@@ -62,20 +65,51 @@ def has_claim(text: str) -> bool:
     return any(is_checkable(plain(span.of(text)), language) for span in _sentences(text))
 
 
-def is_checkable(sentence: str, language: str) -> bool:
-    words = sum(1 for _ in split_words(sentence))
-    if words < _MIN_WORDS or cues.is_question(sentence, language):
+def is_checkable(sentence: str, language: str, fewest_words: int = _MIN_WORDS) -> bool:
+    if _length(sentence) < fewest_words or cues.is_question(sentence, language):
         return False
-    # A greeting or an appeal can run on into a claim, which a figure or its length gives away.
-    runs_on = words > _LONGEST_CHATTER or any(map(str.isdigit, sentence))
-    return runs_on or not cues.has("chatter", sentence, language)
+    if not cues.has("chatter", sentence, language):
+        return True
+    # A greeting or an appeal can run on into a claim: a figure, a clause of its own, or much to say.
+    clauses = (clause for clause in split_clauses(sentence) if not cues.has("chatter", clause, language))
+    return (
+        any(map(str.isdigit, sentence))
+        or any(_length(clause) >= _MIN_WORDS for clause in clauses)
+        or _weight(cues.without("chatter", sentence, language), language) > _HEAVIEST_CHATTER
+    )
 
 
 def dismisses(sentence: str, language: str) -> bool:
-    """Whether a sentence calls its neighbour false: "That is a hoax.", "No.", "The rumour was denied"."""
-    if not cues.has("debunk", sentence, language):
-        return cues.has("no", sentence, language)
-    return cues.has("hearsay", sentence, language) or len(list(split_words(sentence))) <= _LONGEST_DISMISSAL
+    """Whether a sentence calls its neighbour false: "That is a hoax.", "No.", "It doesn't, doctors say"."""
+    if cues.has("no", sentence, language):
+        return True
+    if cues.has("debunk", sentence, language) and cues.has("hearsay", sentence, language):
+        return True
+    for clause in split_clauses(sentence):
+        rest = cues.without("debunk", clause, language)
+        negated = cues.has("negation", rest, language)
+        if rest != clause and not negated and _length(clause) <= _LONGEST_DISMISSAL:
+            return True
+        if (
+            rest == clause
+            and negated
+            and _weight(cues.without("negation", rest, language), language) < _NEXT_TO_NOTHING
+        ):
+            return True
+    return False
+
+
+def _asks_if_true(sentence: str, language: str) -> bool:
+    short = _length(sentence) <= _LONGEST_DISMISSAL
+    return short and cues.is_question(sentence, language) and cues.has("doubt", sentence, language)
+
+
+def _length(text: str) -> int:
+    return sum(1 for _ in split_words(text))
+
+
+def _weight(text: str, language: str) -> float:
+    return sum(information(word.text, language) for word in split_words(text))
 
 
 def _disowns_itself(sentence: str, language: str) -> bool:

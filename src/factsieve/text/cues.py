@@ -10,25 +10,16 @@ import regex
 from factsieve.text.language import CHINESE
 
 Cue = Literal[
-    "negation",
-    "debunk",
-    "hearsay",
-    "attribution",
-    "question",
-    "chatter",
-    "yes",
-    "no",
-    "honorific",
-    "article",
-    "mixed",
-]
+    "negation", "debunk", "mixed", "hearsay", "attribution", "complement", "vouching", "question", "doubt",
+    "chatter", "yes", "no", "honorific", "article", "before_verb",
+]  # fmt: skip
 
 LEXICON: dict[str, dict[str, Any]] = tomllib.loads(
     files("factsieve.text").joinpath("cues.toml").read_text(encoding="utf-8")
 )
 
 _OPENERS = ("chatter", "yes", "no")
-_QUESTION_MARK = regex.compile(r"[?？؟][\W\s]*$|^¿")
+_QUESTION_MARK = regex.compile(r"[?？؟][^\w?？؟]*+$|^¿")
 NEVER = "(?!)"
 
 
@@ -42,6 +33,12 @@ def has(cue: Cue, text: str, language: str) -> bool:
 
 def without(cue: Cue, text: str, language: str) -> str:
     return str(_pattern(cue, language).sub(" ", text))
+
+
+def after(cue: Cue, text: str, language: str) -> str | None:
+    """What follows the first such word, if there is one."""
+    found = _pattern(cue, language).search(text)
+    return text[found.end() :] if found else None
 
 
 def is_question(sentence: str, language: str) -> bool:

@@ -10,18 +10,19 @@ PASSAGE_LENGTH = 600
 
 _ABBREVIATION = (
     r"(?:Mrs?|Ms|Dra?|Prof|Sra?|Jr|St|Mt|Gov|Sen|Rep|Gen|Lt|Col|Sgt|Capt|Rev|Inc|Corp|Ltd|Co|vs|Rs|Mme|Mio|Mrd|Nr"
-    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|approx|ca|bzw|\p{L}(?:\.\p{L})+|\p{Lu})"
+    r"|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|approx|ca|bzw|\p{L}(?:\.\p{L}){1,4}|\p{Lu})"
 )
 _GERMAN_MONTH = r"(?:Januar|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember)\b"
 _CLOSERS = r"""["'”’»)\]」』）]*"""
 _BOUNDARY = regex.compile(
     rf"""[。！？।؟]++{_CLOSERS}
-      | [!?]++{_CLOSERS}(?=\s|\p{{Han}})
+      | (?<![!?])[!?]++{_CLOSERS}(?=\s|\p{{Han}})
       | (?<!\b{_ABBREVIATION}|\.)(?!(?<=\b\d\d?)\.\s{_GERMAN_MONTH})\.++{_CLOSERS}(?=\s++(?!\p{{Ll}}|(?<=No\.\s)\d))
       | (?<=\p{{Ll}}{{4}})\.(?=\s+\p{{Ll}})
       | \n(?![^\S\n]*\p{{Ll}})""",
     regex.VERBOSE,
 )
+_CLAUSE_END = regex.compile(r"[,;:.!](?!\d)|[。，：；！]| [-–—] | (?:and|but) ")
 
 
 class Span(NamedTuple):
@@ -36,6 +37,10 @@ def split_sentences(text: str) -> list[Span]:
     ends = [boundary.end() for boundary in _BOUNDARY.finditer(text)]
     spans = (_trim(text, start, end) for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
     return [span for span in spans if span.end > span.start]
+
+
+def split_clauses(sentence: str) -> list[str]:
+    return [clause.strip() for clause in _CLAUSE_END.split(sentence) if clause.strip()]
 
 
 def split_passages(text: str) -> list[Span]:

@@ -18,9 +18,11 @@ _TOKEN = regex.compile(rf"(?V1)(?P<unspaced>[{_UNSPACED}]+)|[[\p{{L}}\p{{M}}\p{{
 LINK = regex.compile(r"(?i)\b(?:https?://|www\.|pic\.twitter\.com/)[\x21-\x7e]+")
 _TAG = regex.compile(r"[#@](\w+)")
 _TAG_JOINT = regex.compile(r"(?<=\p{Ll})(?=[\p{Lu}\d])|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|_")
-_DOTTED = regex.compile(r"\b(?:\p{Lu}\.){2,}")
+_DOTTED = regex.compile(r"\b(?:\p{Lu}\.){2,6}")
 _MEANINGFUL = regex.compile(r"(?:(?<!\w)[-−])?\d+(?:[.,:/-]\d+)*|[%?؟\p{Sc}]|[\p{L}\p{M}]+")
-_INVISIBLE = regex.compile(r"\p{Cf}")
+_INVISIBLE = regex.compile(r"[\p{Cf}\p{Cs}]")
+# A Turkish keyboard's capitals match English words in a pattern, but do not lower to them.
+_LOOKALIKES = str.maketrans("’İı", "'Ii")
 
 # On the Zipf scale "the" is 7.7, "said" 6.0, "water" 5.5 and "ferry" 4.1.
 _FUNCTION_WORD_ZIPF = 6.2
@@ -35,7 +37,7 @@ class Word(NamedTuple):
 
 def plain(text: str) -> str:
     """The text without links or lookalike characters, and with hashtags and handles spelled out."""
-    text = LINK.sub(" ", _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))).replace("’", "'")
+    text = LINK.sub(" ", _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))).translate(_LOOKALIKES)
     text = _TAG.sub(lambda tag: " " + _TAG_JOINT.sub(" ", tag[1]), text)
     return " ".join(_DOTTED.sub(lambda letters: letters[0].replace(".", ""), text).split())
 

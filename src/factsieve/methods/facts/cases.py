@@ -11,6 +11,7 @@ from factsieve.methods.facts.terms import Terms, read_terms
 from factsieve.text import cues
 from factsieve.text.claims import Statement
 from factsieve.text.language import detect_language
+from factsieve.text.sentences import split_clauses
 from factsieve.text.words import letters, plain
 
 IDENTICAL = 20.0
@@ -37,7 +38,9 @@ class CaseQuestion:
     def inferences(self) -> list[Inference]:
         if self._quotes_case or not self._same_details:
             return []
-        return [self._claim_to_case, *([self._case_to_claim] if self.passage.entry.label == "real" else [])]
+        # A false claim stays false with more said around it. A true one does not, so it must hold both ways.
+        both_ways = self.passage.entry.label == "real" or not self._same_polarity
+        return [self._claim_to_case, *([self._case_to_claim] if both_ways else [])]
 
     def link(self, odds: Mapping[Inference, Odds]) -> Link | None:
         echoes = self.case.share_in(self.claim, names=False) >= _ECHO_SHARE
@@ -45,15 +48,12 @@ class CaseQuestion:
             return self._link("variant") if echoes else None
         if self._quotes_case:
             return self._link("denial") if echoes else None
-        # A false claim stays false with more said around it. A true one does not, so it must hold both ways.
         margin = min(odds[inference].entails for inference in self.inferences) - SAME_CLAIM_ODDS
-        same_polarity = self.claim.negated == self.case.negated
-        if margin > 0 and (same_polarity or self._only_adds_a_denial):
+        if margin > 0:
             return self._link("same_claim", margin)
-        contradicts = odds[self._claim_to_case].contradicts > _DENIAL_ODDS
-        if echoes and not same_polarity and margin <= 0:
+        if echoes and not self._same_polarity:
             return self._link("denial")
-        return self._link("variant") if echoes and contradicts else None
+        return self._link("variant") if echoes and odds[self._claim_to_case].contradicts > _DENIAL_ODDS else None
 
     def _link(self, relation: Relation, margin: float = 0.0) -> Link:
         return Link(self.passage.entry, self.passage.text, relation, margin)
@@ -68,8 +68,17 @@ class CaseQuestion:
 
     @property
     def _same_details(self) -> bool:
-        return all(self.item.holds_name(name) for name in self.case.names) and all(
-            any(theirs.allows(ours) for ours in self.claim.quantities) for theirs in self.case.quantities
+        figures = (any(map(theirs.allows, self.claim.quantities)) for theirs in self.case.quantities)
+        years = [{q.value for q in text.quantities if q.sort == "year"} for text in (self.claim, self.case)]
+        named = all(self.item.holds_name(name) for name in self.case.names)
+        return named and all(figures) and years[0] <= years[1] and not self._narrows_a_name
+
+    @property
+    def _narrows_a_name(self) -> bool:
+        """As "North Fenwick" does "Fenwick". An opening word is capitalised anyway, and says nothing."""
+        return any(
+            first.word.start and not self.case.holds(first) and rest and all(map(self.case.holds, rest))
+            for first, *rest in self.claim.names
         )
 
     @property
@@ -81,9 +90,11 @@ class CaseQuestion:
         ) or (self.disowned and not cues.has("hearsay", self.case.text, language))
 
     @property
-    def _only_adds_a_denial(self) -> bool:
-        """As in "vinegar kills flu, and they don't want you to know": the negation is in another clause."""
-        clauses = [read_terms(clause, self.claim.language) for clause in self.claim.clauses]
+    def _same_polarity(self) -> bool:
+        """Also for "vinegar kills flu, and they don't want you to know": that negation is in another clause."""
+        if self.claim.negated == self.case.negated:
+            return True
+        clauses = [read_terms(clause, self.claim.language) for clause in split_clauses(self.claim.text)]
         whole = self.case.share_in(self.claim)
         return any(c.negated == self.case.negated and self.case.share_in(c) >= whole for c in clauses)
 

@@ -14,10 +14,9 @@ from factsieve.text.claims import Statement
 from factsieve.text.language import detect_language
 from factsieve.text.words import letters, plain
 
-# A passage is looked at if it is near the claim in meaning or in words, and not far behind the nearest one.
+# A passage is looked at if it is near the claim in meaning or in words.
 MIN_SIMILARITY = 0.5
 MIN_OVERLAP = 0.2
-MAX_GAP = 0.4
 # Shares of the claim's word weight: in the excerpt with its title, in the excerpt alone, in an answer to a
 # question in the title, and (nouns only) in the document.
 MIN_SHARE = 0.42
@@ -55,22 +54,18 @@ class EvidenceQuestion:
     passage: Passage
     excerpt: Excerpt
     tests: list[Test]
-    roughly_agrees: bool
-    """Whether the passage says the same with a figure that is close, or a range around it: a lead, no more."""
+    lead: Relation | None
+    """How the passage relates to the claim when it says the same with a close figure or another date."""
 
     @property
     def inferences(self) -> list[Inference]:
         return [test.inference for test in self.tests]
 
     def link(self, odds: Mapping[Inference, Odds]) -> Link | None:
-        if self.roughly_agrees:
-            return Link(self.passage.entry, self.excerpt.quote, "supports", 0.0)
+        if self.lead:
+            return Link(self.passage.entry, self.excerpt.quote, self.lead)
         margin, relation = max((test.margin(odds[test.inference]), test.relation) for test in self.tests)
         return Link(self.passage.entry, self.excerpt.quote, relation, margin) if margin > -_DOUBT else None
-
-
-def contenders(passages: list[Passage]) -> list[Passage]:
-    return [passage for passage in passages if passage.closeness >= passages[0].closeness - MAX_GAP]
 
 
 def ask_about_evidence(statement: Statement, context: str, passage: Passage) -> EvidenceQuestion | None:
@@ -94,8 +89,8 @@ def ask_about_evidence(statement: Statement, context: str, passage: Passage) -> 
         return None
     pair = _Pair(claim, found, source, document, all_named=not same_event.missing_names(claim, document))
     tests = [*_supporting(pair), *_refuting(pair)]
-    roughly = not tests and _roughly_agrees(pair)
-    return EvidenceQuestion(passage, found, tests, roughly) if tests or roughly else None
+    lead = None if tests else _lead(pair)
+    return EvidenceQuestion(passage, found, tests, lead) if tests or lead else None
 
 
 @dataclass(frozen=True)
@@ -132,7 +127,7 @@ class _Pair:
 
 def _supporting(pair: _Pair) -> list[Test]:
     claim, found, language = pair.claim, pair.found, pair.claim.language
-    sentences = pair.asserted("hearsay", "attribution")
+    sentences = [each for each in pair.asserted("hearsay", "attribution") if not _only_reports(each, claim)]
     quotes_it = cues.has("hearsay", found.title, language) or cues.has("debunk", found.title, language)
     doubted = (found.debunks or quotes_it) and not cues.has("debunk", claim.text, language)
     if not sentences or doubted or not pair.all_named or same_event.unconfirmed_figures(claim, pair.source):
@@ -147,10 +142,25 @@ def _supporting(pair: _Pair) -> list[Test]:
     return [pair.test("supports", sentences, SUPPORT_BAR)]
 
 
-def _roughly_agrees(pair: _Pair) -> bool:
+def _only_reports(sentence: str, claim: Terms) -> bool:
+    """Whether all of the claim lies in a that-clause, as in "messages warn that a tiger has escaped"."""
+    language = claim.language
+    clause = cues.after("complement", sentence, language)
+    if clause is None or cues.has("complement", claim.text, language):
+        return False
+    vouched = cues.has("vouching", sentence.removesuffix(clause), language)
+    held, held_in_clause = (claim.share_in(read_terms(text, language)) for text in (sentence, clause))
+    return not vouched and held_in_clause >= held > 0
+
+
+def _lead(pair: _Pair) -> Relation | None:
     claim, source = pair.claim, pair.source
     plainly = pair.all_named and not pair.flipped and not pair.found.debunks and bool(pair.asserted("hearsay"))
-    return plainly and same_event.nearly_same_figure(claim, source) and claim.share_in(pair.body) >= MIN_ANSWER_SHARE
+    if not plainly or claim.share_in(pair.body) < MIN_ANSWER_SHARE:
+        return None
+    if same_event.dated_otherwise(claim, source):
+        return "variant"
+    return "supports" if same_event.nearly_same_figure(claim, source) else None
 
 
 def _refuting(pair: _Pair) -> list[Test]:
@@ -165,7 +175,9 @@ def _refuting(pair: _Pair) -> list[Test]:
     if not sentences or same_event.dated_otherwise(claim, source) or same_event.nearly_same_figure(claim, source):
         return []
     if pair.flipped and claim.share_in(pair.body) >= MIN_BODY_SHARE:
-        return [pair.test("refutes", sentences, NEGATION_BAR)]
+        # "Nobody died" is not refuted by a passage that speaks of no death.
+        addressed = not claim.negated or claim.share_in(source, names=False) >= MIN_ANSWER_SHARE
+        return [pair.test("refutes", sentences, NEGATION_BAR if addressed else OPPOSITE_BAR)]
     if not pair.all_named or same_event.share_of_things(claim, pair.document) < MIN_THINGS:
         return []
     if same_event.unconfirmed_figures(claim, source):

@@ -48,7 +48,7 @@ def excerpt(passage: Passage, claim: Terms) -> Excerpt:
         source = read_terms(" ".join(sentences[at] for at in chosen), language)
         figures = sum(any(own.sort == other.sort for other in source.quantities) for own in claim.quantities)
         confirmed = len(claim.quantities) - len(unconfirmed_figures(claim, source))
-        return claim.share_in(source) + _SMALLEST_GAIN * (figures + confirmed)
+        return claim.share_in(source) + claim.share_in(source, names=False) / 2 + _SMALLEST_GAIN * (figures + confirmed)
 
     chosen = [max(range(len(spans)), key=lambda at: held([at]))]
     while rest := [at for at in range(len(spans)) if at not in chosen]:

@@ -37,6 +37,8 @@ def explain(finding: Finding, ruling: Ruling | None) -> str:
             return f"{_opening(claim)} matches {source}, but the library does not hold its rating: {quote}"
         case "denial":
             return f"It denies or only quotes a claim that {source} {rated}, so that rating is not its own: {quote}"
+        case "variant" if link.entry.kind == "evidence":
+            return f"{_opening(source)} tells of a like event, but with another date or number: {quote}"
         case "variant":
             return f"It resembles a claim that {source} {rated}, but a name, number or other detail differs: {quote}"
         case _:

@@ -7,7 +7,7 @@ from factsieve.library.entry import Entry
 
 Relation = Literal["same_claim", "denial", "variant", "supports", "refutes", "copy"]
 """Of a case: it is the claim, the claim denies or debunks it, or it has another name, number or date.
-Of evidence: it supports the claim, refutes it, or is a copy of the item."""
+Of evidence: it supports the claim, refutes it, gives it another date, or is a copy of the item."""
 
 
 @dataclass(frozen=True)

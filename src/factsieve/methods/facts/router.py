@@ -12,7 +12,7 @@ from factsieve.methods.facts import stance
 from factsieve.methods.facts.cases import IDENTICAL, CaseQuestion, ask_about_case, repeats
 from factsieve.methods.facts.conclusion import conclude
 from factsieve.methods.facts.copies import is_copy, is_itself
-from factsieve.methods.facts.evidence import EvidenceQuestion, ask_about_evidence, contenders
+from factsieve.methods.facts.evidence import EvidenceQuestion, ask_about_evidence
 from factsieve.methods.facts.link import Link
 from factsieve.methods.facts.ruling import Ruling, rule_by_cases, rule_by_evidence
 from factsieve.methods.finding import Finding, nothing_to_check
@@ -20,10 +20,12 @@ from factsieve.settings import Settings
 from factsieve.text.claims import Statement, find_statements, has_claim
 from factsieve.text.language import detect_language
 from factsieve.text.sentences import PASSAGE_LENGTH, Span
-from factsieve.text.words import plain
+from factsieve.text.words import letters, plain
 from factsieve.types import Item
 
-_CANDIDATES = 5
+_CANDIDATES = 12
+_MOST_PASSAGES = 5
+_MAX_GAP = 0.4
 _MOST_QUESTIONS = 3
 _QUERY_CHARACTERS = 5000
 
@@ -64,8 +66,13 @@ class Router:
             if not rule_by_cases(claim.links) and not _whole_item_ruling(whole, claims)
         ]
         for claim in unsettled:
-            _question_documents(claim)
+            _question_documents(claim, contenders=True)
         self._answer(unsettled)
+        # A passage far behind the best one cannot settle a claim, but it can dissent.
+        settled = [claim for claim in unsettled if rule_by_evidence(claim.links, 0).verdict != "unverified"]
+        for claim in settled:
+            _question_documents(claim, contenders=False)
+        self._answer(settled, most_margin=0)
         return [_finding(whole, claims) for whole, claims in opened]
 
     def _search(self, inquiries: list[_Inquiry]) -> None:
@@ -77,13 +84,14 @@ class Router:
             for inquiry in askers:
                 inquiry.cases, inquiry.documents = cases, documents
 
-    def _answer(self, inquiries: list[_Inquiry]) -> None:
+    def _answer(self, inquiries: list[_Inquiry], most_margin: float = math.inf) -> None:
         inferences = [each for inquiry in inquiries for asked in inquiry.questions for each in asked.inferences]
         odds = stance.weigh(inferences, self._settings)
         for inquiry in inquiries:
             for link in filter(None, (question.link(odds) for question in inquiry.questions)):
                 copied = link.relation == "supports" and is_copy(inquiry.item, link.entry)
-                inquiry.links.append(replace(link, relation="copy") if copied else link)
+                relation = "copy" if copied else link.relation
+                inquiry.links.append(replace(link, relation=relation, margin=min(link.margin, most_margin)))
             inquiry.questions = ()
 
 
@@ -113,8 +121,15 @@ def _question_cases(inquiry: _Inquiry, *, by_meaning: bool) -> None:
     inquiry.questions = [question for question in questions if question]
 
 
-def _question_documents(inquiry: _Inquiry) -> None:
-    asked = (ask_about_evidence(inquiry.statement, inquiry.context, each) for each in contenders(inquiry.documents))
+def _question_documents(inquiry: _Inquiry, *, contenders: bool) -> None:
+    """Ask about the passages that are near the best one, or else about those further behind."""
+    distinct = {letters(each.text): each for each in reversed(inquiry.documents)}
+    passages = [
+        each
+        for each in sorted(distinct.values(), key=lambda each: -each.closeness)[:_MOST_PASSAGES]
+        if (each.closeness >= inquiry.documents[0].closeness - _MAX_GAP) == contenders
+    ]
+    asked = (ask_about_evidence(inquiry.statement, inquiry.context, each) for each in passages)
     others = (question for question in asked if question and not is_itself(inquiry.item, question.passage.entry))
     inquiry.questions = list(islice(others, _MOST_QUESTIONS))
 

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-
-import regex
+from itertools import pairwise
 
 from factsieve.text import cues
 from factsieve.text.language import CHINESE
@@ -12,9 +11,9 @@ from factsieve.text.sentences import split_sentences
 from factsieve.text.tagging import TAGGED_LANGUAGES, parts_of_speech
 from factsieve.text.words import Word, information, split_words, stem, zipf
 
-_CLAUSE_END = regex.compile(r"[,;.!](?!\d)|。| [-–—] | (?:and|but) ")
 _COMMON_ZIPF = 4.3
 _COMMON_NOUN_ZIPF = 3.2
+_INFINITIVES = ("ar", "er", "ir", "are", "ere", "ire")
 _SHARED_PREFIX = 5
 _HEADLINE_CAPITALS = 0.7
 # Where a capital letter does not mark a name: German gives one to every noun.
@@ -52,10 +51,6 @@ class Terms:
         return cues.has("negation", self.text, self.language)
 
     @cached_property
-    def clauses(self) -> list[str]:
-        return [clause.strip() for clause in _CLAUSE_END.split(self.text) if clause.strip()]
-
-    @cached_property
     def things(self) -> set[Term]:
         """The nouns. Where nothing tells them apart, any word may be one."""
         if self.language in TAGGED_LANGUAGES:
@@ -67,7 +62,13 @@ class Terms:
         else:
             return set(self.terms)
         nouns = {word for word, is_noun in zip(self.words, marks, strict=False) if is_noun}
-        return {term for term in self.terms if term.word in nouns}
+        verbs = {
+            word
+            for before, word in pairwise(self.words)
+            if cues.has("before_verb", before.text, self.language)
+            or (before.text in ("de", "a", "di") and word.text.endswith(_INFINITIVES))
+        }
+        return {term for term in self.terms if term.word in nouns and term.word not in verbs}
 
     @cached_property
     def _stems(self) -> set[str]:
