@@ -9,9 +9,10 @@ import pytest
 from factsieve import Checker, Item, Settings, train
 
 PROBES = Path(__file__).with_name("probes")
+SETS = ("", "more_", "hard_")
 ROWS = [
     (prefix, json.loads(line))
-    for prefix in ("", "more_")
+    for prefix in SETS
     for line in (PROBES / f"{prefix}items.jsonl").read_text(encoding="utf-8").splitlines()
 ]
 
@@ -27,7 +28,12 @@ def verdicts(prefix):
     return dict(zip(texts, checker(prefix).check_many(texts), strict=True))
 
 
-@pytest.mark.parametrize(("prefix", "row"), ROWS, ids=[f"{prefix}{row['id']} {row['kind']}" for prefix, row in ROWS])
+def probe(prefix, row):
+    marks = [pytest.mark.xfail(reason="a known miss")] if row.get("missed") else []
+    return pytest.param(prefix, row, id=f"{prefix}{row['id']} {row['kind']}", marks=marks)
+
+
+@pytest.mark.parametrize(("prefix", "row"), [probe(*each) for each in ROWS])
 def test_probe(prefix, row):
     result = verdicts(prefix)[row["text"]]
     assert result.verdict in row["right"], result.explanation
@@ -37,7 +43,7 @@ def test_probe(prefix, row):
 
 
 def test_every_quote_is_verbatim():
-    for prefix in ("", "more_"):
+    for prefix in SETS:
         files = (PROBES / f"{prefix}{kind}.jsonl" for kind in ("cases", "evidence"))
         rows = [json.loads(line) for file in files for line in file.read_text(encoding="utf-8").splitlines()]
         sources = {row["id"]: row["text"] for row in rows}

@@ -99,3 +99,17 @@ def test_training_with_a_library_calibrates_on_what_is_left_to_wording(tmp_path)
     model = train(items, tmp_path / "model", cases=cases)
     assert model.card.with_library
     assert 0 < model.card.held_out.n <= 56
+
+
+def test_a_rating_given_again_outranks_the_one_in_between():
+    years = {2020: "real", 2021: "fake", 2023: "real"}
+    library = library_with()
+    for year, label in years.items():
+        library.add([Item(text=CLAIM, label=label, date=dt.date(year, 1, 1))], "case")
+    assert (library.counts()["case"], Checker(library=library).check(CLAIM).verdict) == (2, "real")
+
+
+def test_odd_letters_and_blank_texts_do_not_stop_a_batch():
+    library = library_with(evidence=[Item(text=POOL), Item(text="  ", title="Only a title")])
+    texts = ["The new swimming pool in Wrenfield cost FİVE MİLLİON pounds.", "a." * 5000, "?" * 20_000]
+    assert [result.error for result in Checker(library=library).check_many(texts)] == [None] * 3

@@ -48,7 +48,10 @@ class CaseQuestion:
             return self._link("variant") if echoes else None
         if self._quotes_case:
             return self._link("denial") if echoes else None
-        margin = min(odds[inference].entails for inference in self.inferences) - SAME_CLAIM_ODDS
+        bars = {self._claim_to_case: SAME_CLAIM_ODDS, self._case_to_claim: SAME_CLAIM_ODDS}
+        if self.passage.entry.label == "real" and self._same_polarity:
+            bars[self._claim_to_case] = 0.0  # what matters is that the true case covers all of the claim
+        margin = min(odds[inference].entails - bars[inference] for inference in self.inferences)
         if margin > 0:
             return self._link("same_claim", margin)
         if echoes and not self._same_polarity:
@@ -60,11 +63,20 @@ class CaseQuestion:
 
     @property
     def _claim_to_case(self) -> Inference:
-        return Inference(self.claim.text, self.case.text, self.claim.language)
+        return Inference(self.claim.text, self._case_in_the_claims_names, self.claim.language)
 
     @property
     def _case_to_claim(self) -> Inference:
         return Inference(self.case.text, self.claim.text, self.claim.language)
+
+    @property
+    def _case_in_the_claims_names(self) -> str:
+        """A stance model does not take "Whitlock" to entail "Dara Whitlock", so the first name is dropped."""
+        text = self.case.text
+        for first, *rest in reversed(self.case.names):
+            if rest and not self.claim.holds(first) and self.claim.holds(rest[-1]):
+                text = text[: first.word.start] + text[rest[0].word.start :]
+        return text
 
     @property
     def _same_details(self) -> bool:

@@ -1,7 +1,7 @@
 """The evidence route: does a passage about the same event support the claim, or refute it?"""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from factsieve.library.entry import Passage
 from factsieve.methods.facts import same_event, stance
@@ -9,9 +9,11 @@ from factsieve.methods.facts.excerpt import Excerpt, excerpt
 from factsieve.methods.facts.link import Link, Relation
 from factsieve.methods.facts.stance import Inference, Odds
 from factsieve.methods.facts.terms import Terms, read_terms
+from factsieve.runtime.encoders import relevance
+from factsieve.settings import Settings
 from factsieve.text import cues
 from factsieve.text.claims import Statement
-from factsieve.text.language import detect_language
+from factsieve.text.language import ENGLISH, detect_language
 from factsieve.text.words import letters, plain
 
 # A passage is looked at if it is near the claim in meaning or in words.
@@ -23,13 +25,16 @@ MIN_SHARE = 0.42
 MIN_BODY_SHARE = 0.2
 MIN_ANSWER_SHARE = 0.6
 MIN_THINGS = 0.3
+# In English the reranker must also find a refuting excerpt relevant, and where it does, fewer words will do.
+MIN_RELEVANCE = 0.0
+MIN_SHARE_IF_RELEVANT = 0.25
 # Log-odds bars. The plainer the sign of disagreement, the less the stance model has to carry. Support needs
 # every name and figure of the claim besides.
-SUPPORT_BAR = 0.5
+SUPPORT_BAR = 0.0
 DEBUNK_BAR = -1.0
-NEGATION_BAR = 0.5
+NEGATION_BAR = 1.0
 CORRECTION_BAR = 1.0
-OPPOSITE_BAR = 2.5
+OPPOSITE_BAR = 3.5
 # Below its bar by less than this, a source still counts as dissent and as a lead.
 _DOUBT = 1.0
 _MOST_CORRECTIONS = 2
@@ -44,6 +49,7 @@ class Test:
     inference: Inference
     bar: float
     by_entailment: bool
+    needs_relevance: bool
 
     def margin(self, odds: Odds) -> float:
         return (odds.entails if self.by_entailment else odds.contradicts) - self.bar
@@ -64,6 +70,8 @@ class EvidenceQuestion:
     def link(self, odds: Mapping[Inference, Odds]) -> Link | None:
         if self.lead:
             return Link(self.passage.entry, self.excerpt.quote, self.lead)
+        if not self.tests:
+            return None
         margin, relation = max((test.margin(odds[test.inference]), test.relation) for test in self.tests)
         return Link(self.passage.entry, self.excerpt.quote, relation, margin) if margin > -_DOUBT else None
 
@@ -78,12 +86,13 @@ def ask_about_evidence(statement: Statement, context: str, passage: Passage) -> 
     claim, entry = read_terms(statement.text, language), passage.entry
     opening = entry.text[: min(passage.span.start, _DOCUMENT_OPENING)]
     document = read_terms(plain(f"{entry.title or ''}. {opening} {passage.text}"), language)
-    if claim.share_in(document) < MIN_SHARE:
+    least = MIN_SHARE_IF_RELEVANT if language == ENGLISH else MIN_SHARE
+    if claim.share_in(document) < least:
         return None
     found = excerpt(passage, claim)
     source = read_terms(found.premise(found.sentences), language)
     named = claim if claim.names else read_terms(context, language)
-    if claim.share_in(source) < MIN_SHARE or same_event.names_another(named, document):
+    if claim.share_in(source) < least or same_event.names_another(named, document, strict=not found.debunks):
         return None
     if cues.has("mixed", source.text, language):
         return None
@@ -91,6 +100,18 @@ def ask_about_evidence(statement: Statement, context: str, passage: Passage) -> 
     tests = [*_supporting(pair), *_refuting(pair)]
     lead = None if tests else _lead(pair)
     return EvidenceQuestion(passage, found, tests, lead) if tests or lead else None
+
+
+def drop_irrelevant(questions: Sequence[EvidenceQuestion], settings: Settings) -> list[EvidenceQuestion]:
+    """The same questions, less the tests whose excerpt the reranker finds to be about something else."""
+    doubtful = list({test.inference: None for each in questions for test in each.tests if test.needs_relevance})
+    pairs = [(inference.hypothesis, inference.premise) for inference in doubtful]
+    scores = relevance(settings.reranker, pairs, settings.precision) if pairs else []
+    irrelevant = {inference for inference, score in zip(doubtful, scores, strict=True) if score < MIN_RELEVANCE}
+    return [
+        replace(each, tests=[t for t in each.tests if not (t.needs_relevance and t.inference in irrelevant)])
+        for each in questions
+    ]
 
 
 @dataclass(frozen=True)
@@ -111,7 +132,9 @@ class _Pair:
 
     def test(self, relation: Relation, sentences: list[str], bar: float, correction: str | None = None) -> Test:
         inference = Inference(self.found.premise(sentences), correction or self.claim.text, self.claim.language)
-        return Test(relation, inference, bar, relation == "supports" or correction is not None)
+        in_doubt = relation == "refutes" or self.claim.share_in(self.source) < MIN_SHARE
+        by_entailment = relation == "supports" or correction is not None
+        return Test(relation, inference, bar, by_entailment, in_doubt and self.claim.language == ENGLISH)
 
     def asserted(self, *frames: cues.Cue) -> list[str]:
         """The sentences that do not ask, and use none of these frames unless the claim does too."""
@@ -187,4 +210,5 @@ def _refuting(pair: _Pair) -> list[Test]:
     agrees = not pair.found.title and cues.has("yes", sentences[0], claim.language)
     if agrees or claim.share_in(pair.body) < MIN_BODY_SHARE:
         return []
-    return [pair.test("refutes", sentences, OPPOSITE_BAR)]
+    # With no plain sign of disagreement, the model also reads on: the next sentence may explain the difference.
+    return [pair.test("refutes", sentences + pair.found.following, OPPOSITE_BAR)]

@@ -20,6 +20,8 @@ class Excerpt:
     """Verbatim in the entry's text."""
     title: str
     sentences: list[str]
+    following: list[str]
+    """The next sentence of the passage, if it has one."""
     language: str
 
     @property
@@ -61,4 +63,6 @@ def excerpt(passage: Passage, claim: Terms) -> Excerpt:
             chosen.append(at)
     first, last = min(chosen), max(chosen)
     quote = Span(spans[first].start, spans[last].end).of(text)
-    return Excerpt(quote, plain(passage.entry.title or ""), sentences[first : last + 1], language)
+    return Excerpt(
+        quote, plain(passage.entry.title or ""), sentences[first : last + 1], sentences[last + 1 : last + 2], language
+    )

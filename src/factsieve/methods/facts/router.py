@@ -12,7 +12,7 @@ from factsieve.methods.facts import stance
 from factsieve.methods.facts.cases import IDENTICAL, CaseQuestion, ask_about_case, repeats
 from factsieve.methods.facts.conclusion import conclude
 from factsieve.methods.facts.copies import is_copy, is_itself
-from factsieve.methods.facts.evidence import EvidenceQuestion, ask_about_evidence
+from factsieve.methods.facts.evidence import EvidenceQuestion, ask_about_evidence, drop_irrelevant
 from factsieve.methods.facts.link import Link
 from factsieve.methods.facts.ruling import Ruling, rule_by_cases, rule_by_evidence
 from factsieve.methods.finding import Finding, nothing_to_check
@@ -26,7 +26,8 @@ from factsieve.types import Item
 _CANDIDATES = 12
 _MOST_PASSAGES = 5
 _MAX_GAP = 0.4
-_MOST_QUESTIONS = 3
+_BARE_ANSWER = 30
+_PENALTY_PER_LOG_CLAIMS = 1.5
 _QUERY_CHARACTERS = 5000
 
 
@@ -65,14 +66,10 @@ class Router:
             for claim in claims
             if not rule_by_cases(claim.links) and not _whole_item_ruling(whole, claims)
         ]
-        for claim in unsettled:
-            _question_documents(claim, contenders=True)
-        self._answer(unsettled)
+        self._read_documents(unsettled, contenders=True)
         # A passage far behind the best one cannot settle a claim, but it can dissent.
         settled = [claim for claim in unsettled if rule_by_evidence(claim.links, 0).verdict != "unverified"]
-        for claim in settled:
-            _question_documents(claim, contenders=False)
-        self._answer(settled, most_margin=0)
+        self._read_documents(settled, contenders=False)
         return [_finding(whole, claims) for whole, claims in opened]
 
     def _search(self, inquiries: list[_Inquiry]) -> None:
@@ -83,6 +80,13 @@ class Router:
         for askers, (cases, documents) in zip(asked.values(), found, strict=True):
             for inquiry in askers:
                 inquiry.cases, inquiry.documents = cases, documents
+
+    def _read_documents(self, inquiries: list[_Inquiry], *, contenders: bool) -> None:
+        asked = [_question_documents(inquiry, contenders=contenders) for inquiry in inquiries]
+        kept = iter(drop_irrelevant([question for questions in asked for question in questions], self._settings))
+        for inquiry, questions in zip(inquiries, asked, strict=True):
+            inquiry.questions = list(islice(kept, len(questions)))
+        self._answer(inquiries, most_margin=math.inf if contenders else 0)
 
     def _answer(self, inquiries: list[_Inquiry], most_margin: float = math.inf) -> None:
         inferences = [each for inquiry in inquiries for asked in inquiry.questions for each in asked.inferences]
@@ -121,17 +125,21 @@ def _question_cases(inquiry: _Inquiry, *, by_meaning: bool) -> None:
     inquiry.questions = [question for question in questions if question]
 
 
-def _question_documents(inquiry: _Inquiry, *, contenders: bool) -> None:
-    """Ask about the passages that are near the best one, or else about those further behind."""
-    distinct = {letters(each.text): each for each in reversed(inquiry.documents)}
+def _question_documents(inquiry: _Inquiry, *, contenders: bool) -> list[EvidenceQuestion]:
+    """About the passages that are near the best one, or else about those further behind."""
+    distinct = {_identity(each): each for each in reversed(inquiry.documents)}
     passages = [
         each
         for each in sorted(distinct.values(), key=lambda each: -each.closeness)[:_MOST_PASSAGES]
         if (each.closeness >= inquiry.documents[0].closeness - _MAX_GAP) == contenders
     ]
     asked = (ask_about_evidence(inquiry.statement, inquiry.context, each) for each in passages)
-    others = (question for question in asked if question and not is_itself(inquiry.item, question.passage.entry))
-    inquiry.questions = list(islice(others, _MOST_QUESTIONS))
+    return [question for question in asked if question and not is_itself(inquiry.item, question.passage.entry)]
+
+
+def _identity(passage: Passage) -> str:
+    """Equal for copies. A bare answer such as "No." means another thing under another title."""
+    return letters(passage.text if len(passage.text) > _BARE_ANSWER else f"{passage.entry.title} {passage.text}")
 
 
 def _whole_item_ruling(whole: _Inquiry, claims: list[_Inquiry]) -> Ruling | None:
@@ -145,7 +153,7 @@ def _finding(whole: _Inquiry, claims: list[_Inquiry]) -> Finding:
     text = whole.item.content
     if ruling := _whole_item_ruling(whole, claims):
         return conclude(text, [(whole.statement, ruling)], whole.cases)
-    penalty = math.log(max(sum(claim.statement.central for claim in claims), 1))
+    penalty = _PENALTY_PER_LOG_CLAIMS * math.log(max(sum(claim.statement.central for claim in claims), 1))
     ruled = [
         (claim.statement, rule_by_cases(claim.links) or rule_by_evidence(claim.links, penalty)) for claim in claims
     ]

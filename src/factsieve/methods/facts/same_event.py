@@ -11,10 +11,17 @@ def missing_names(named: Terms, source: Terms) -> int:
     return sum(not source.holds_name(name) for name in named.names)
 
 
-def names_another(named: Terms, source: Terms) -> bool:
-    """Whether the source has none of the claim's names, or lacks half and has names of its own instead."""
+def names_another(named: Terms, source: Terms, *, strict: bool) -> bool:
+    """Whether the source seems to be about someone or somewhere else.
+
+    That is so if it has names of its own and none of the claim's. If `strict`, it is enough that it has none of
+    the claim's, or lacks half and has its own.
+    """
     missing, names = missing_names(named, source), len(named.names)
-    return missing > 0 and (missing == names or (2 * missing >= names and missing_names(source, named) > 0))
+    if not missing:
+        return False
+    none, has_own = missing == names, missing_names(source, named) > 0
+    return (none or (has_own and 2 * missing >= names)) if strict else (none and has_own)
 
 
 def swaps_a_thing(claim: Terms, source: Terms) -> bool:
