@@ -3,13 +3,14 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from factsieve import progress
 from factsieve.errors import ModelUnavailableError
 from factsieve.evaluation.splitting import Split, plan_splits, set_aside
+from factsieve.methods.screen import Screen
 from factsieve.methods.screen.fitting import fit_screen
 from factsieve.methods.wording import Scorer
 from factsieve.settings import Settings
@@ -80,10 +81,14 @@ def _with_second_stage(
         slim.forget()
         return None
     logger.info("The encoder helps, so it will read the items that the screen is least sure of.")
-    seen = [*learn, *tune]
-    from_val = {id(item) for item in val}.issuperset(map(id, held_out))
-    splits = [Split(train, held_out)] if from_val else [Split(train, []), Split(seen, held_out)]
-    return [Round(Cascade(fit_screen(split.learn, settings.seed), slim, blend), split) for split in splits]
+    # The encoder has seen most folds, so there the screen alone, the weaker judge, stands in for the pair.
+    unseen = set(map(id, held_out))
+    return [
+        Round(Cascade(cast(Screen, screen), slim, blend), split)
+        if unseen.issuperset(map(id, split.held_out)) or split.learn is train
+        else Round(screen, split)
+        for screen, split in _screen(train, val, settings, work)
+    ]
 
 
 LEARNERS: dict[str, Learner] = {"auto": _auto, "screen": _screen, "slim": _slim}
