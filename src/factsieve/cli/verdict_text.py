@@ -1,5 +1,6 @@
 """A verdict for a person to read."""
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -32,6 +33,7 @@ STANCES = {"supports": "Supports", "refutes": "Refutes", "same_claim": "Same cla
 KINDS = {"case": "fact-check", "evidence": "document", "example": "training example"}
 LONGEST_EXCERPT = 300
 MOST_UNDECIDED_CLAIMS = 3
+QUOTE_OPENING = 40
 MOST_WORDS = 8
 
 
@@ -72,8 +74,10 @@ def source_line(source: "Citation | Match | Entry") -> str:
 def _explanation(verdict: Verdict) -> str:
     """Without its closing quote, which is printed below with its source."""
     explanation = one_line(verdict.explanation)
-    quote = f": “{one_line(verdict.citations[0].quote)}”" if verdict.citations else None
-    return explanation.replace(quote, ".") if quote else explanation
+    if not verdict.citations:
+        return explanation
+    opening = re.escape(one_line(verdict.citations[0].quote)[:QUOTE_OPENING])
+    return re.sub(f": “{opening}.*”", ".", explanation)
 
 
 def _grounds(verdict: Verdict) -> str:

@@ -81,11 +81,14 @@ def _settled(ruling: Ruling) -> Finding:
 
 
 def _leads(nearest: Sequence[Passage], cited: list[Citation]) -> list[Citation]:
-    seen = {(citation.kind, citation.id) for citation in cited}
+    seen = {citation.quote for citation in cited}
+    linked = {(citation.kind, citation.id) for citation in cited}
     leads = []
     for passage in nearest:
-        if passage.similarity >= _LEAD_SIMILARITY and (passage.entry.kind, passage.entry.id) not in seen:
-            seen.add((passage.entry.kind, passage.entry.id))
+        if (passage.entry.kind, passage.entry.id) in linked:
+            continue
+        if passage.similarity >= _LEAD_SIMILARITY and passage.text not in seen:
+            seen.add(passage.text)
             leads.append(_cite(passage.entry, passage.text, "related", None))
     return leads[:_MOST_LEADS]
 
