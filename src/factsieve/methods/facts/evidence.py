@@ -106,7 +106,7 @@ def drop_irrelevant(questions: Sequence[EvidenceQuestion], settings: Settings) -
     """The same questions, less the tests whose excerpt the reranker finds to be about something else."""
     doubtful = list({test.inference: None for each in questions for test in each.tests if test.needs_relevance})
     pairs = [(inference.hypothesis, inference.premise) for inference in doubtful]
-    scores = relevance(settings.reranker, pairs, settings.precision) if pairs else []
+    scores: list[float] = relevance(settings.reranker, pairs, settings.precision).tolist() if pairs else []
     irrelevant = {inference for inference, score in zip(doubtful, scores, strict=True) if score < MIN_RELEVANCE}
     return [
         replace(each, tests=[t for t in each.tests if not (t.needs_relevance and t.inference in irrelevant)])
