@@ -47,7 +47,7 @@ def main() -> None:
     full, full_verdicts = our_check(library, claims, texts[:10], "full")
     found = library.nearest([Query(claim) for claim in claims], ["evidence"], TOP)
     plain = plain_check(claims, [[f"{each.entry.title} {each.text}" for each in nearest] for (nearest,) in found])
-    times = {"factsieve": ours, "plain fp32 transformers, top 3": plain, "factsieve with stance in fp32": full}
+    times = {"factsieve": ours, "plain fp32 transformers, top 3": plain, "factsieve, judging in fp32": full}
     rows = [[name, f"{taken / len(claims):.3f}", f"{taken / ours:.1f}×"] for name, taken in times.items()]
     print_table(["check", "seconds a claim", "against ours"], rows)
     print(f"Same verdict at 8 bits and in fp32: {sum(map(str.__eq__, verdicts, full_verdicts))} of {len(claims)}")

@@ -20,7 +20,7 @@ PAPER_VIEWS = [
 TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
 RUNS = {
     "seeds": {"views": ["lead+title"], "shares": [0.15], "seeds": [0, 1, 2], "encoder_layers": 2},
-    "paper": {"views": PAPER_VIEWS, "shares": [0.1, 0.2, 0.3], "encoder": TINY_BERT, "precision": "full"},
+    "paper": {"views": PAPER_VIEWS, "shares": [0.1, 0.2, 0.3], "encoder": TINY_BERT, "epochs": 2, "precision": "full"},
 }
 
 
