@@ -24,7 +24,7 @@ def test_reranker_scores_agree_with_full_precision():
 
 
 def test_stance_agrees_with_full_precision():
-    ours, theirs = (expit(entailment(SETTINGS.stance_model, PAIRS, precision)) for precision in ("int8", "full"))
-    assert np.abs(ours - theirs).max() < 0.1
-    assert ours[0, 1] > 0.9
-    assert ours[1, 0] > 0.9
+    ours, theirs = (entailment(SETTINGS.stance_model, PAIRS, precision) for precision in ("int8", "full"))
+    assert np.abs(ours - theirs).max() < 1  # log-odds, the scale of the router's bars
+    assert expit(ours[0, 1]) > 0.9
+    assert expit(ours[1, 0]) > 0.9
