@@ -19,7 +19,7 @@ PAPER_VIEWS = [
 ]
 TINY_BERT = "google/bert_uncased_L-2_H-128_A-2"
 RUNS = {
-    "seeds": {"views": ["lead+title"], "shares": [0.15], "seeds": [0, 1, 2], "encoder_layers": 2},
+    "seeds": {"views": ["lead+title"], "shares": [0.15], "seeds": [0, 1, 2]},
     "paper": {"views": PAPER_VIEWS, "shares": [0.1, 0.2, 0.3], "encoder": TINY_BERT, "epochs": 2, "precision": "full"},
 }
 
@@ -32,7 +32,7 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("factsieve").setLevel(logging.INFO)
     train, val, test = (split_file(given.data, "recovery", split) for split in ("train", "val", "test"))
-    print(study(train, given.out, val=val, test=test, **RUNS[given.run]).markdown())
+    print(study(train, given.out, val=val, test=test, encoder_layers=1, **RUNS[given.run]).markdown())
 
 
 if __name__ == "__main__":

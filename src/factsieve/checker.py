@@ -3,45 +3,45 @@
 import datetime as dt
 import gc
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
+from factsieve.assembly import SEARCHING, assemble, choose_method
 from factsieve.errors import InputError
 from factsieve.evaluation.trials import as_sources, settings_with
-from factsieve.methods.auto import combine
+from factsieve.methods.auto import Decision, combine
 from factsieve.methods.finding import Finding, nothing_to_check
+from factsieve.methods.resources import Resources
 from factsieve.model import Model
 from factsieve.reading import USUAL_COLUMNS, Columns
 from factsieve.reading.rows import MAX_TEXT_CHARACTERS
-from factsieve.settings import Settings, home_folder
-from factsieve.storage import DATABASE_FILE
+from factsieve.runtime.llm import GivenLLM, open_llm
+from factsieve.settings import Settings
+from factsieve.sources import GivenLibrary, Sources, open_sources
 from factsieve.text.claims import has_claim
 from factsieve.types import Cost, Item, Verdict
 
-if TYPE_CHECKING:
-    from factsieve.library import Library
-    from factsieve.methods.facts import Router
-
 Paths = str | Path | Sequence[str | Path]
 
-METHODS = ("auto", "screen", "slim")
 # Results appear batch by batch, so batches are small where each item is slow.
 _FAST_BATCH, _SLOW_BATCH = 512, 16
 _BATCH_CHARACTERS = 1_000_000
 
 
 class Checker:
-    """Checks items against a library, a trained model, or both.
+    """Checks items against any of a library, a trained model and an LLM.
 
     `library` is a Library, its folder, None for the home's library or False for none.
+    `llm` names a hub model or folder, or with the setting `llm_url` a model on a server.
     `as_of` ignores sources dated later; "item" uses each item's own date.
     """
 
     def __init__(
         self,
         model: Model | str | Path | None = None,
-        library: "Library | str | Path | Literal[False] | None" = None,
+        library: GivenLibrary = None,
+        llm: GivenLLM = None,
         *,
         method: str | None = None,
         cases: Paths = (),
@@ -53,58 +53,16 @@ class Checker:
     ) -> None:
         settings = settings_with(settings, overrides, use_home=True)
         self.model = model if model is None or isinstance(model, Model) else Model.load(model, settings.precision)
-        self.method = method or (self.model.method if self.model and not (cases or evidence) else "auto")
-        if self.method not in METHODS:
-            raise InputError(f"There is no method '{self.method}'. Choose from: {', '.join(METHODS)}.")
-        if self.model and self.method not in ("auto", self.model.card.scorer):
-            raise InputError(
-                f"This model's scorer is '{self.model.card.scorer}'. "
-                f"For the method '{self.method}', train one with --method {self.method}."
-            )
+        cases, evidence = as_sources(cases), as_sources(evidence)
+        self.method = choose_method(method, self.model, with_sources=bool(cases or evidence))
         if not (as_of in (None, "item") or isinstance(as_of, dt.date)):
             raise InputError(f"as_of takes a datetime.date, not {as_of!r}.")
         self._as_of = as_of
-        self._wording = self._evidence_calibration = None
-        if self.model:
-            given = settings.model_dump(include={"max_error", "fake_rate"}, exclude_unset=True)
-            self._wording = self.model.wording(**given)
-            self._evidence_calibration = self.model.evidence_calibration(**given)
-
-        self._library: Library | None = None
-        self._router: Router | None = None
-        if self.method == "auto":
-            self._consult(library, as_sources(cases), as_sources(evidence), columns, settings)
-        elif cases or evidence:
-            raise InputError(f"The method '{self.method}' never searches cases or evidence. Use --method auto.")
-        if not self._wording and not self._router:
-            raise InputError(_nothing_to_consult(self.method))
-
-    def _consult(
-        self,
-        library: "Library | str | Path | Literal[False] | None",
-        cases: Sequence[str | Path],
-        evidence: Sequence[str | Path],
-        columns: Columns,
-        settings: Settings,
-    ) -> None:
-        if library is None:
-            library = home_folder() if (home_folder() / DATABASE_FILE).exists() else False
-        if library is False and not cases and not evidence:
-            return
-        from factsieve.library import Library
-        from factsieve.methods.facts import Router
-
-        if isinstance(library, str | Path):
-            if not (Path(library).expanduser() / DATABASE_FILE).exists():
-                raise InputError(f"There is no library in {library}.")
-            library = Library(library, settings=settings)
-        self._library = searched = library or None
-        if cases or evidence:
-            searched = Library.temporary(settings=settings, over=searched)
-            searched.add(cases, "case", columns)
-            searched.add(evidence, "evidence", columns)
-        if searched and not searched.is_empty():
-            self._router = Router(searched, settings)
+        searches = self.method in SEARCHING
+        self.llm = open_llm(settings, llm) if searches else None
+        self._library, searched = open_sources(library, cases, evidence, columns, settings) if searches else Sources()
+        self._parts = assemble(self.method, self.model, Resources(settings, searched, self.llm))
+        self._batch_size = max(_SLOW_BATCH, settings.llm_concurrency) if self._parts.is_slow else _FAST_BATCH
 
     @property
     def model_id(self) -> str | None:
@@ -114,13 +72,19 @@ class Checker:
     def library_revision(self) -> int | None:
         return self._library.revision if self._library else None
 
+    def announce(self, items: int) -> None:
+        """Say how many LLM calls so many items may take, if they are many."""
+        if self.llm:
+            self.llm.announce(items * self._parts.calls_per_item)
+
     def check(self, item: str | Item) -> Verdict:
         return self.check_many([item])[0]
 
     def check_many(self, items: Iterable[str | Item]) -> list[Verdict]:
         # Verdicts hold no cycles, yet the collector would rescan the growing list, doubling the screen's time.
-        collecting = gc.isenabled()
-        gc.disable()
+        collecting = gc.isenabled() and not self._parts.is_slow
+        if collecting:
+            gc.disable()
         try:
             return list(self.stream(items))
         finally:
@@ -131,13 +95,14 @@ class Checker:
         """One verdict per item, in order, holding only a batch in memory."""
         if isinstance(items, str):
             raise InputError("check_many and stream take several items. For one text, use check.")
-        most = _SLOW_BATCH if self._router else _FAST_BATCH
+        if isinstance(items, Sized):
+            self.announce(len(items))
         batch: list[Item] = []
         characters = 0
         for given in items:
             batch.append(_as_item(given))
             characters += len(batch[-1].text)
-            if len(batch) >= most or characters >= _BATCH_CHARACTERS:
+            if len(batch) >= self._batch_size or characters >= _BATCH_CHARACTERS:
                 yield from self._check_batch(batch)
                 batch, characters = [], 0
         if batch:
@@ -150,29 +115,39 @@ class Checker:
             "model_id": self.model_id,
             "library_revision": self.library_revision,
             "checked_at": dt.datetime.now(dt.UTC),
-            "patterns": None,
         }
         items = [item for item in batch if not item.error]
-        findings = self._findings(items)
-        wordings = self._wording.judge(items) if self._wording and items else [None] * len(items)
-        decisions = (combine(*both, self._evidence_calibration) for both in zip(findings, wordings, strict=True))
+        decisions = iter(self._decide(items) if items else ())
         seconds = (time.perf_counter() - started) / len(batch)
         for item in batch:
-            decided = _UNDECIDED if item.error else next(decisions)
-            cost = Cost(seconds=seconds)
-            yield Verdict(id=item.id, text=item.content, error=item.error, cost=cost, **shared, **decided)
+            decided: Decision = {"error": item.error, "cost": None} if item.error else next(decisions)
+            spent = decided["cost"]
+            decided["cost"] = spent + Cost(seconds=seconds) if spent else Cost(seconds=seconds)
+            if decided["error"]:
+                decided |= _UNDECIDED
+            yield Verdict(id=item.id, text=item.content, **shared, **decided)
+
+    def _decide(self, items: list[Item]) -> list[Decision]:
+        parts = self._parts
+        if parts.is_slow and self._as_of != "item":
+            items = [item.model_copy(update={"date": self._as_of}) for item in items]
+        findings = self._findings(items)
+        wordings = parts.wording.judge(items) if parts.wording else [None] * len(items)
+        decisions = [combine(*both, parts.evidence_calibration) for both in zip(findings, wordings, strict=True)]
+        if parts.second_opinion:
+            return parts.second_opinion.revise(items, decisions, findings, wordings)
+        return decisions
 
     def _findings(self, items: list[Item]) -> Sequence[Finding | None]:
-        if self._router:
-            if self._as_of != "item":
-                items = [item.model_copy(update={"date": self._as_of}) for item in items]
-            return self._router.judge(items)
-        if self.method == "auto":
-            return [None if has_claim(item.content) else nothing_to_check() for item in items]
-        return [None] * len(items)
+        if self._parts.router:
+            return self._parts.router.judge(items)
+        if self.method not in SEARCHING:
+            return [None] * len(items)
+        nothing_found = None if self._parts.wording else Finding()
+        return [nothing_found if has_claim(item.content) else nothing_to_check() for item in items]
 
 
-_UNDECIDED: dict[str, Any] = dict.fromkeys(("verdict", "leaning", "p_fake", "max_error", "reason")) | {
+_UNDECIDED: Decision = dict.fromkeys(("verdict", "leaning", "p_fake", "max_error", "reason", "patterns")) | {
     "basis": "none",
     "explanation": "This item could not be checked.",
     **{field: [] for field in ("claims", "citations", "highlights", "route")},
@@ -186,13 +161,3 @@ def _as_item(given: str | Item) -> Item:
     if len(item.text) > MAX_TEXT_CHARACTERS:
         return Item(id=item.id, error=f"The text is longer than the limit of {MAX_TEXT_CHARACTERS:,} characters.")
     return item
-
-
-def _nothing_to_consult(method: str) -> str:
-    train = "train a model with `factsieve train FILE --out DIR` and pass --model DIR"
-    if method != "auto":
-        return f"The method '{method}' needs a model: {train}."
-    return (
-        "There is nothing to check against. Add fact-checks with `factsieve library add FILE --as cases`, "
-        f"or {train}. To see an example, run `factsieve demo`."
-    )

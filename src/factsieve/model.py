@@ -1,4 +1,4 @@
-"""A trained model: a wording scorer, its guard, and the held-out scores that calibrate each route."""
+"""A trained model: a scorer, its guard, and the held-out scores that calibrate each route."""
 
 import hashlib
 import json
@@ -17,6 +17,7 @@ from factsieve.evaluation.calibration import Calibration, HeldOut
 from factsieve.evaluation.card import Card
 from factsieve.evaluation.duplicates import fingerprints
 from factsieve.evaluation.guard import Guard
+from factsieve.methods.blend import Trust
 from factsieve.methods.wording import Scorer, Wording
 from factsieve.runtime.spec import Precision
 from factsieve.storage import model_folder
@@ -27,6 +28,9 @@ SCORERS = {
     "screen": "factsieve.methods.screen:Screen",
     "slim": "factsieve.methods.slim.scorer:Slim",
     "screen+slim": "factsieve.methods.cascade:Cascade",
+    "expert": "factsieve.methods.rgpa.expert:Expert",
+    "rgpa": "factsieve.methods.rgpa.scorer:Rgpa",
+    "llm": "factsieve.methods.llm.direct:Direct",
 }
 
 
@@ -38,6 +42,8 @@ class Model:
     wording_scores: HeldOut
     evidence_scores: HeldOut | None
     training_fingerprints: NDArray[np.uint64]
+    trust: Trust | None = None
+    llm_scores: HeldOut | None = None
     id: str = "unsaved"
     """A digest of the saved model."""
 
@@ -58,6 +64,10 @@ class Model:
             return None
         return Calibration.fit(self.evidence_scores, *self._budget(max_error, fake_rate), keep_sign=True)
 
+    def llm_calibration(self, max_error: float | None = None, fake_rate: float | None = None) -> Calibration | None:
+        """Of wording and an LLM's second opinion added up, if training showed that the LLM helps."""
+        return Calibration.fit(self.llm_scores, *self._budget(max_error, fake_rate)) if self.llm_scores else None
+
     def count_repeats(self, items: Sequence[Item]) -> int:
         """How many items repeat a training item, up to case, spacing and punctuation."""
         return int(np.isin(fingerprints([item.content for item in items]), self.training_fingerprints).sum())
@@ -70,12 +80,16 @@ class Model:
         with model_folder.staged_folder(Path(path), force=force) as folder:
             self.scorer.save(folder)
             self.guard.save(folder)
-            self.wording_scores.save(folder, "wording")
-            if self.evidence_scores is not None:
-                self.evidence_scores.save(folder, "evidence")
+            routes = {"wording": self.wording_scores, "evidence": self.evidence_scores, "llm": self.llm_scores}
+            for route, scores in routes.items():
+                if scores:
+                    scores.save(folder, route)
             model_folder.write_arrays(folder, "fingerprints", training=self.training_fingerprints)
 
-            description = self.card.model_dump(mode="json") | {"has_evidence": self.evidence_scores is not None}
+            description = self.card.model_dump(mode="json") | {
+                "routes": [route for route, scores in routes.items() if scores],
+                "trust": self.trust and self.trust.model_dump(),
+            }
             contents = json.dumps([description, model_folder.checksums(folder)])
             model_id = hashlib.sha256(contents.encode()).hexdigest()[:12]
             model_folder.write_manifest(folder, {"id": model_id} | description)
@@ -93,8 +107,10 @@ class Model:
                 resolve_name(SCORERS[card.scorer]).load(folder, precision),
                 Guard.load(folder),
                 HeldOut.load(folder, "wording"),
-                HeldOut.load(folder, "evidence") if description["has_evidence"] else None,
+                HeldOut.load(folder, "evidence") if "evidence" in description["routes"] else None,
                 model_folder.read_arrays(folder, "fingerprints")["training"],
+                description["trust"] and Trust.model_validate(description["trust"]),
+                HeldOut.load(folder, "llm") if "llm" in description["routes"] else None,
                 str(description["id"]),
             )
 

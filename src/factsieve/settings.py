@@ -3,22 +3,44 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from pydantic_settings import BaseSettings, EnvSettingsSource
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode
 
 from factsieve.errors import InputError
+from factsieve.types import domain_of
 
 
 def home_folder() -> Path:
     return Path(os.environ.get("FACTSIEVE_HOME") or platformdirs.user_data_dir("factsieve")).expanduser()
 
 
-class Settings(BaseModel):
+Prompt = Literal["zero-shot", "few-shot-cot", "cases", "evidence", "evidence-pattern", "supericl"]
+PACE = {"llm_key", "llm_timeout", "llm_retries", "llm_concurrency", "llm_cache", "max_llm_calls"}
+"""The settings that change how a run goes, but not its results."""
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Routing(BaseModel):
+    """RGPA's routes and ablations. A model keeps those that it was trained with."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    top_cases: int = Field(5, ge=0, le=20)
+    top_evidence: int = Field(3, ge=0, le=20)
+    case_threshold: Share | None = None
+    evidence_threshold: Share | None = None
+    case_router: Literal["quality", "confidence"] = "quality"
+    evidence_router: Literal["quality", "confidence"] = "quality"
+    use_expert: bool = True
+    pattern_scores: bool = True
+    key_evidence: bool = True
+    integrated: Literal["validated", "llm", "expert"] = "validated"
+
+
+class Settings(Routing):
     max_error: float = Field(0.05, gt=0, lt=0.5)
     fake_rate: float | None = Field(None, gt=0, lt=1)
     seed: int = Field(0, ge=0, lt=2**32)
@@ -30,6 +52,7 @@ class Settings(BaseModel):
     stance_model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     stance_model_multilingual: str = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
     precision: Literal["auto", "int8", "full"] = "auto"
+    credibility: Annotated[dict[str, Share], NoDecode] = {}
 
     view: str = "full"
     keep: float = Field(0.25, gt=0, le=1)
@@ -42,6 +65,41 @@ class Settings(BaseModel):
     batch_size: int = Field(16, ge=1)
     learning_rate: float | None = Field(None, gt=0)
     second_stage: bool = True
+
+    llm: str | None = None
+    llm_url: str | None = Field(None, repr=False)
+    llm_key: SecretStr | None = None
+    llm_timeout: float = Field(120, gt=0)
+    llm_retries: int = Field(2, ge=0, le=10)
+    llm_concurrency: int = Field(4, ge=1, le=256)
+    llm_context: int = Field(4096, ge=512)
+    llm_temperature: float = Field(0, ge=0, le=2)
+    llm_reasons: bool = True
+    llm_cache: bool = True
+    llm_sample: int = Field(600, ge=20)
+    max_llm_calls: int = Field(10_000, ge=0)
+    prompt: Prompt = "evidence-pattern"
+
+    descriptions: Literal["fixed", "llm"] | None = None
+    labeller: str | None = None
+    labeller_url: str | None = Field(None, repr=False)
+    labeller_key: SecretStr | None = None
+    pattern_sample: int = Field(300, ge=0)
+    pattern_weight: float = Field(0.1, ge=0)
+    routed_sample: int = Field(1500, ge=20)
+
+    @field_validator("credibility", mode="before")
+    @classmethod
+    def _by_domain(cls, given: Any) -> Any:
+        """Takes a table, or "example.org:1,blog.example:0"."""
+        if isinstance(given, str):
+            given = dict(part.rpartition(":")[::2] for part in given.split(",") if part.strip())
+        if not isinstance(given, dict):
+            return given
+        domains = {domain_of(str(name)): share for name, share in given.items()}
+        if "" in domains:
+            raise ValueError("write it as DOMAIN:SHARE, such as example.org:0.9")
+        return domains
 
     @classmethod
     def load(cls, *, use_home: bool = True, **given: Any) -> Self:

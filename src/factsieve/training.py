@@ -3,6 +3,7 @@
 import logging
 import shutil
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from factsieve import progress
+from factsieve.assembly import SEARCHING
 from factsieve.errors import InputError
 from factsieve.evaluation.calibration import Calibration, HeldOut, fewest_verdicts
 from factsieve.evaluation.card import Card
@@ -21,18 +22,22 @@ from factsieve.evaluation.profile import Profile
 from factsieve.evaluation.report import Metrics
 from factsieve.evaluation.splitting import val_is_harder
 from factsieve.evaluation.trials import as_sources, blinded, random_rows, settings_with
-from factsieve.methods.learning import LEARNERS, Round
-from factsieve.methods.wording import Scorer, has_wording
+from factsieve.methods.blend import Trust
+from factsieve.methods.learning import LEARNERS
+from factsieve.methods.resources import Resources
+from factsieve.methods.rounds import Round, in_steps
+from factsieve.methods.wording import Consulting, Scorer, has_wording
 from factsieve.model import Model
 from factsieve.reading import USUAL_COLUMNS, Columns, Source, load_labelled
+from factsieve.runtime.llm import GivenLLM, open_llm
 from factsieve.settings import Settings
+from factsieve.sources import GivenLibrary, open_sources
 from factsieve.storage.model_folder import check_destination
 from factsieve.text.claims import has_claim
-from factsieve.types import Item, Kind
+from factsieve.types import Item
 
 logger = logging.getLogger(__name__)
 
-_MOST_ROUTED = 1500
 _FEWEST_EVIDENCE_VERDICTS = 100
 
 
@@ -49,6 +54,8 @@ def train(
     *,
     val: Source | None = None,
     method: str = "auto",
+    library: GivenLibrary = False,
+    llm: GivenLLM = None,
     columns: Columns = USUAL_COLUMNS,
     cases: Sequence[str | Path] = (),
     evidence: Sequence[str | Path] = (),
@@ -64,10 +71,10 @@ def train(
         raise InputError(f"Cannot train the method '{method}'. Choose from: {', '.join(LEARNERS)}.")
     settings = settings_with(settings, overrides, use_home=True)
     folder = Path(out).expanduser()
-    sources: dict[Kind, Sequence[str | Path]] = {"case": as_sources(cases), "evidence": as_sources(evidence)}
-    check_destination(folder, force=force, inputs=_paths(train, val, *sources["case"], *sources["evidence"]))
-    with_library = method == "auto" and any(sources.values())
-    if any(sources.values()) and not with_library:
+    cases, evidence = as_sources(cases), as_sources(evidence)
+    check_destination(folder, force=force, inputs=_paths(train, val, *cases, *evidence))
+    searches = method in SEARCHING
+    if (cases or evidence or library) and not searches:
         logger.warning("The method '%s' never searches a library, so the cases and evidence go unused.", method)
 
     examples = _load_examples(train, columns)
@@ -75,11 +82,16 @@ def train(
     validation = [] if val is None else _load_examples(val, columns)
     # An interrupted run leaves its checkpoints here, and the same command picks them up.
     work = folder.resolve().with_name(f".{folder.resolve().name}.training")
-    fitted = _fit(LEARNERS[method](examples, validation, settings, work), needs_claim=method == "auto")
-    wording_scores, evidence_scores = (
-        _scores_by_route(fitted, sources, columns, settings) if with_library else (fitted.scores, None)
-    )
+    resources = Resources(settings)
+    if searches:
+        opened = open_llm(settings, llm)
+        resources = Resources(settings, open_sources(library, cases, evidence, columns, settings).searched, opened)
+    fitted = _fit(LEARNERS[method](examples, validation, resources, work), needs_claim=searches)
+    with_library = method == "auto" and resources.library is not None
+    left, evidence_scores = _route(fitted, resources) if with_library else (np.arange(len(fitted.held_out)), None)
+    wording_scores = fitted.scores.subset(left)
     calibration = Calibration.fit(wording_scores, settings.max_error, settings.fake_rate)
+    trust, llm_scores = _validate_llm(fitted, left, calibration, resources) if method == "auto" else (None, None)
     _warn_of_missing_verdicts(calibration, wording_scores)
 
     fake_rows = sum(item.label == "fake" for item in examples)
@@ -94,9 +106,11 @@ def train(
         real_rows=len(examples) - fake_rows,
         with_library=with_library,
         held_out=_measure(calibration, wording_scores),
+        notes=(fitted.scorer.notes if isinstance(fitted.scorer, Consulting) else []) + ([trust.note] if trust else []),
     )
     seen = np.unique(fingerprints([item.content for item in examples]))
-    Model(card, fitted.scorer, fitted.guard, wording_scores, evidence_scores, seen).save(folder, force=force)
+    model = Model(card, fitted.scorer, fitted.guard, wording_scores, evidence_scores, seen, trust, llm_scores)
+    model.save(folder, force=force)
     shutil.rmtree(work, ignore_errors=True)
     return Model.load(folder, settings.precision)
 
@@ -126,10 +140,10 @@ def _fit(rounds: Iterable[Round], *, needs_claim: bool) -> _Fitted:
     final = None
     held_out: list[Item] = []
     scores, measures = [], []
-    for scorer, (learn, unseen) in rounds:
+    for scorer, (learn, unseen), known in rounds:
         profile = Profile.fit([item.content for item in learn])
         final = final or (scorer, profile)
-        scored = scorer.score(unseen)
+        scored = known or scorer.score(unseen)
         read = [at for at in range(len(unseen)) if at not in scored.unread]
         held_out += [unseen[at] for at in read]
         scores.append(scored.log_odds[read])
@@ -150,40 +164,46 @@ def _fit(rounds: Iterable[Round], *, needs_claim: bool) -> _Fitted:
     return _Fitted(scorer, guard, held_out, HeldOut(log_odds, is_fake, answerable, is_fake.mean()))
 
 
-def _scores_by_route(
-    fitted: _Fitted, sources: dict[Kind, Sequence[str | Path]], columns: Columns, settings: Settings
-) -> tuple[HeldOut, HeldOut | None]:
-    """Send held-out items through the library first, so that each route is calibrated on what reaches it."""
-    from factsieve.library import Library
+def _route(fitted: _Fitted, resources: Resources) -> tuple[NDArray[np.int64], HeldOut | None]:
+    """Send held-out items through the library first, so that each route is calibrated on what reaches it.
+
+    Returns the rows that are left to wording, and the scores of those that evidence decided.
+    """
     from factsieve.methods.facts import Router
 
-    rows = random_rows(len(fitted.held_out), _MOST_ROUTED, settings.seed)
-    library = Library.temporary(settings=settings)
-    for kind, paths in sources.items():
-        if paths:
-            library.add(paths, kind, columns)
-    router = Router(library, settings)
-    findings = []
-    with progress.task("Checking held-out items against the library", len(rows)) as advance:
-        for batch in np.array_split(rows, max(1, len(rows) // 32)):
-            findings += router.judge([blinded(fitted.held_out[row]) for row in batch])
-            advance(len(batch))
-
-    wording = fitted.scores.subset(rows[[not finding.final for finding in findings]])
+    assert resources.library
+    settings = resources.settings
+    rows = random_rows(len(fitted.held_out), settings.routed_sample, settings.seed)
+    items = [blinded(fitted.held_out[row]) for row in rows]
+    findings = in_steps("Checking held-out items against the library", items, Router(resources.library, settings).judge)
+    left = rows[[not finding.final for finding in findings]]
     strengths = {
         row: finding.score
         for row, finding in zip(rows, findings, strict=True)
         if finding.basis == "evidence" and finding.verdict != "unverified" and finding.score is not None
     }
     if len(strengths) < _FEWEST_EVIDENCE_VERDICTS:
-        if sources["evidence"]:
+        if resources.has_evidence:
             logger.warning(
                 "Evidence decided only %d held-out items, too few to calibrate: its verdicts claim no error bound.",
                 len(strengths),
             )
-        return wording, None
+        return left, None
     is_fake = fitted.scores.is_fake[list(strengths)]
-    return wording, HeldOut(np.array([*strengths.values()]), is_fake, np.ones_like(is_fake), wording.fake_rate)
+    return left, HeldOut(np.array([*strengths.values()]), is_fake, np.ones_like(is_fake), fitted.scores.fake_rate)
+
+
+def _validate_llm(
+    fitted: _Fitted, left: NDArray[np.int64], calibration: Calibration, resources: Resources
+) -> tuple[Trust | None, HeldOut | None]:
+    if not resources.llm:
+        return None, None
+    from factsieve.methods.llm.validation import validate
+
+    decided = (calibration.decide(fitted.scores.scores) != 0) & fitted.scores.answerable
+    unsure = left[~(decided | fitted.guard.unfamiliar_held_out())[left]]
+    scores = replace(fitted.scores.subset(unsure), answerable=np.full(len(unsure), True))
+    return validate([fitted.held_out[row] for row in unsure], scores, resources)
 
 
 def _measure(calibration: Calibration, held_out: HeldOut) -> Metrics:

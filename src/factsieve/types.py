@@ -2,6 +2,7 @@
 
 import datetime as dt
 from typing import Literal
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict
 
@@ -11,6 +12,15 @@ Basis = Literal["case", "evidence", "wording", "llm", "none"]
 Reason = Literal["no_match", "conflict", "mixed_rating", "unfamiliar", "unsure", "nothing_to_check", "outage"]
 Stance = Literal["supports", "refutes", "same_claim", "related"]
 Kind = Literal["case", "evidence"]
+
+
+def domain_of(address: str) -> str:
+    """The host of a link, with or without its scheme; empty if it has none."""
+    try:
+        host = urlsplit(address.strip() if "//" in address[:12] else f"//{address.strip()}").hostname
+    except ValueError:
+        return ""
+    return (host or "").removeprefix("www.").rstrip(".")
 
 
 class Item(BaseModel):
@@ -29,6 +39,8 @@ class Item(BaseModel):
     label: Label | None = None
     rating: str | None = None
     """The label as its source wrote it, such as "half true". With no `label`, it is neither fake nor real."""
+    private: bool = False
+    """A private source is never sent to a remote LLM."""
     error: str | None = None
     """Why the row behind this item could not be read."""
 
@@ -67,7 +79,12 @@ class Highlight(BaseModel):
     """Positive pushes towards fake, negative towards real."""
 
 
+DEVIANT_BELOW = -1 / 3
+
+
 class Patterns(BaseModel):
+    """From -1, deviant, to 1, normal. None where the score did not follow its pseudo-labels on held-out items."""
+
     style: float | None
     logic: float | None
     commonsense: float | None
@@ -83,6 +100,9 @@ class Cost(BaseModel):
     llm_calls: int = 0
     tokens: int = 0
     seconds: float = 0.0
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(**{name: value + getattr(other, name) for name, value in self})
 
 
 class Verdict(BaseModel):

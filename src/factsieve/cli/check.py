@@ -16,6 +16,8 @@ def check(
     method: options.Method = None,
     cases: options.Cases = None,
     evidence: options.Evidence = None,
+    llm: options.Llm = None,
+    llm_url: options.LlmUrl = None,
     as_of: options.AsOf = None,
     max_error: options.MaxError = None,
     fake_rate: options.FakeRate = None,
@@ -41,11 +43,11 @@ def check(
     from factsieve.cli.inputs import given_items
     from factsieve.cli.resumable import ResumableFile, digest_of, refuse_to_discard_partial
     from factsieve.cli.verdict_formats import verdict_format
-    from factsieve.reading import Columns
-    from factsieve.settings import home_folder
+    from factsieve.reading import Columns, read_items
+    from factsieve.settings import PACE, home_folder
     from factsieve.storage import DATABASE_FILE
 
-    settings = options.load_settings(assignments, max_error=max_error, fake_rate=fake_rate)
+    settings = options.load_settings(assignments, llm=llm, llm_url=llm_url, max_error=max_error, fake_rate=fake_rate)
     columns = Columns(text_column, title_column, label_column, fake_label)
     cases, evidence = cases or [], evidence or []
     if resume and not (file and out):
@@ -65,13 +67,15 @@ def check(
         as_of=as_of,
         settings=settings,
     )
+    if file and file.is_file() and checker.llm:
+        checker.announce(sum(1 for _ in read_items(file, columns)))
 
     if out:
         recipe = {
             "input": digest_of([file] if file else []),
             "model": str(checker.model_id),
             "library": repr((home_folder().resolve(), checker.library_revision, digest_of(cases), digest_of(evidence))),
-            "options": repr((form.name, method, as_of, columns, settings.model_dump(exclude_unset=True))),
+            "options": repr((form.name, method, as_of, columns, settings.model_dump(exclude_unset=True, exclude=PACE))),
             "version of factsieve": version("factsieve"),
         }
         outcomes = save_verdicts(checker, items, form, ResumableFile(out, recipe, resume=resume))
@@ -79,5 +83,7 @@ def check(
         outcomes = print_verdicts(checker, items, form)
     if file:
         report_outcomes(outcomes)
+        if checker.llm and checker.llm.usage.failed == checker.llm.usage.asked > 0:
+            raise FactsieveError("Every call to the LLM failed. The rows' errors say why.")
     elif outcomes["error"]:
         raise FactsieveError("The text could not be checked.")

@@ -17,7 +17,15 @@ def evaluate(
     method: options.Method = None,
     cases: options.Cases = None,
     evidence: options.Evidence = None,
+    llm: options.Llm = None,
+    llm_url: options.LlmUrl = None,
     limit: Annotated[int | None, typer.Option("--limit", min=1, help="Use a random subset of this size.")] = None,
+    remove_evidence: Annotated[
+        float, typer.Option("--remove-evidence", metavar="SHARE", help="Find no evidence for this share of items.")
+    ] = 0.0,
+    replace_evidence: Annotated[
+        float, typer.Option("--replace-evidence", metavar="SHARE", help="Give this share another item's evidence.")
+    ] = 0.0,
     max_error: options.MaxError = None,
     fake_rate: options.FakeRate = None,
     seed: options.Seed = None,
@@ -30,13 +38,15 @@ def evaluate(
     fake_label: options.FakeLabel = None,
     assignments: options.Set = None,
 ) -> None:
-    """Measure models, cases or evidence on labelled items. The home folder is ignored."""
+    """Measure models, cases, evidence or an LLM on labelled items. The home folder is ignored."""
     from factsieve import evaluating
     from factsieve.cli.report_table import report_table
     from factsieve.cli.terminal import result_console
     from factsieve.reading import Columns
 
-    settings = options.load_settings(assignments, use_home=False, max_error=max_error, fake_rate=fake_rate, seed=seed)
+    settings = options.load_settings(
+        assignments, use_home=False, llm=llm, llm_url=llm_url, max_error=max_error, fake_rate=fake_rate, seed=seed
+    )
     candidates: Sequence[Path | None] = models or (None,)
     reports = (
         evaluating.evaluate(
@@ -47,6 +57,8 @@ def evaluate(
             evidence=evidence or [],
             columns=Columns(text_column, title_column, label_column, fake_label),
             limit=limit,
+            remove_evidence=remove_evidence,
+            replace_evidence=replace_evidence,
             settings=settings,
         )
         for model in candidates

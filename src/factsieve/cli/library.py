@@ -40,6 +40,7 @@ def _report_size(library: "Library") -> None:
 def add(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Files or folders.")],
     kind: Annotated[KindName, typer.Option("--as", help="Claims that a person rated, or documents.")],
+    private: Annotated[bool, typer.Option("--private", help="Never send these to a remote LLM.")] = False,
     text_column: options.TextColumn = None,
     title_column: options.TitleColumn = None,
     label_column: options.LabelColumn = None,
@@ -50,7 +51,8 @@ def add(
     from factsieve.reading import Columns
 
     library = _home_library(assignments)
-    result = library.add(paths, KINDS[kind], Columns(text_column, title_column, label_column, fake_label))
+    columns = Columns(text_column, title_column, label_column, fake_label)
+    result = library.add(paths, KINDS[kind], columns, private=private)
     print(f"Added {result.added:,} as {kind}; {result.duplicates:,} already there.", flush=True)
     _report_size(library)
 

@@ -27,7 +27,13 @@ Text = Annotated[str | None, typer.Argument(metavar="TEXT", help="One item's tex
 File = Annotated[Path | None, typer.Option("--file", help="A CSV, TSV, JSON, JSON Lines or text file of items.")]
 Out = Annotated[Path | None, typer.Option("--out", help="Write to this file instead of standard output.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace what is already at --out.")]
-Method = Annotated[str | None, typer.Option("--method", metavar="M", help="auto (the default), screen or slim.")]
+Method = Annotated[
+    str | None, typer.Option("--method", metavar="M", help="auto (the default), screen, slim, rgpa or llm.")
+]
+Llm = Annotated[
+    str | None, typer.Option("--llm", metavar="NAME", help="A hub model or folder, or with --llm-url a server's model.")
+]
+LlmUrl = Annotated[str | None, typer.Option("--llm-url", metavar="URL", help="An OpenAI-compatible server.")]
 Cases = Annotated[
     list[Path] | None,
     typer.Option("--cases", metavar="PATH...", help="Files or folders of past fact-checks."),

@@ -30,6 +30,7 @@ SECTIONS = (
         ("  given a verdict", "answered_unverifiable", ".1%"),
         ("Repeats of training items", "repeats_of_training", ","),
         ("Failed checks", "errors", ","),
+        ("LLM calls an item", "llm_calls_per_item", ".2f"),
         ("Items a second", "items_per_second", ",.1f"),
     ),
 )
@@ -44,6 +45,14 @@ def report_table(reports: Sequence[Report]) -> Table:
         for heading, metric, form in section:
             table.add_row(heading, *(_cell(report, metric, form) for report in reports))
         table.add_section()
+    for stage in dict.fromkeys(stage for report in reports for stage in report.routes):
+        routes = (report.routes.get(stage) for report in reports)
+        cells = (f"{route.share:.1%}, {route.accuracy:.1%} right" if route else "" for route in routes)
+        table.add_row(f"Route: {stage}", *cells)
+    table.add_section()
+    for pattern in dict.fromkeys(pattern for report in reports for pattern in report.patterns):
+        shares = (sorted(report.patterns.get(pattern, {}).items()) for report in reports)
+        table.add_row(f"Deviant: {pattern}", *(", ".join(f"{s:.0%} of {label}" for label, s in own) for own in shares))
     return table
 
 

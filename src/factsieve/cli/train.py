@@ -23,6 +23,8 @@ def train(
     method: options.Method = None,
     cases: options.Cases = None,
     evidence: options.Evidence = None,
+    llm: options.Llm = None,
+    llm_url: options.LlmUrl = None,
     max_error: options.MaxError = None,
     fake_rate: options.FakeRate = None,
     seed: options.Seed = None,
@@ -50,7 +52,15 @@ def train(
         evidence=evidence or [],
         force=force,
         settings=options.load_settings(
-            assignments, max_error=max_error, fake_rate=fake_rate, seed=seed, view=view, keep=keep, encoder=encoder
+            assignments,
+            llm=llm,
+            llm_url=llm_url,
+            max_error=max_error,
+            fake_rate=fake_rate,
+            seed=seed,
+            view=view,
+            keep=keep,
+            encoder=encoder,
         ),
     )
     print(printable(model.summary()), flush=True)

@@ -50,6 +50,8 @@ def verdict_lines(console: Console, verdict: Verdict) -> Iterator[Text]:
         yield from _claims(console, verdict)
         yield from _leads(console, verdict)
         yield from _wording(console, verdict)
+        if scores := [f"{name} {score:+.1f}" for name, score in verdict.patterns or () if score is not None]:
+            yield from indented(console, 2, ("Patterns, from -1 (deviant) to +1 (normal): ", "bold"), ", ".join(scores))
     yield Text()
 
 

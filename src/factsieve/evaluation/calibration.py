@@ -58,7 +58,7 @@ class Calibration:
         With `keep_sign`, only a positive score can be called fake and only a negative one real.
         """
         shift = 0.0 if fake_rate is None else float(logit(fake_rate) - logit(held_out.fake_rate))
-        slope, intercept = _fit_sigmoid(held_out.scores, held_out.is_fake)
+        slope, intercept = fit_sigmoid(held_out.scores, held_out.is_fake)
         intercept += shift
 
         scores, is_fake = held_out.scores[held_out.answerable], held_out.is_fake[held_out.answerable]
@@ -120,7 +120,7 @@ def _lowest_safe_score(scores: NDArray[np.float64], wrong: NDArray[np.bool_], li
     return threshold
 
 
-def _fit_sigmoid(scores: NDArray[np.float64], is_fake: NDArray[np.bool_]) -> tuple[float, float]:
+def fit_sigmoid(scores: NDArray[np.float64], is_fake: NDArray[np.bool_]) -> tuple[float, float]:
     """Platt scaling by Newton's method: checking refits it, and must not wait for scikit-learn to load."""
     fakes, reals = is_fake.sum(), (~is_fake).sum()
     targets = np.where(is_fake, (fakes + 1) / (fakes + 2), 1 / (reals + 2))

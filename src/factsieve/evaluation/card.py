@@ -29,19 +29,23 @@ class Card(BaseModel):
     """Whether the bound was fitted with cases or evidence deciding first."""
     held_out: Metrics
     """How wording did on the held-out items that were left to it."""
+    notes: list[str] = []
 
     def summary(self, model_id: str) -> str:
         return "\n".join([f"Model {model_id} ({self.method})", *self._facts()])
 
     def markdown(self, model_id: str) -> str:
         facts = "\n".join(line.replace("  ", "  - ", 1) if line[0] == " " else f"- {line}" for line in self._facts())
+        holds = (
+            "the training texts' openings" if self.scorer == "rgpa" else "hashes of the training texts, not the texts"
+        )
         return (
             f"# factsieve model {model_id}\n\n"
-            f"Method `{self.method}`. Its `{self.scorer}` scorer judges wording and checks no facts.\n\n"
+            f"Method `{self.method}`. Scorer `{self.scorer}`.\n\n"
             f"{facts}\n\n"
             "The bound holds for items drawn like the training data. The thresholds were chosen on the\n"
             "held-out items, so measure on fresh ones with `factsieve evaluate`.\n\n"
-            "This folder holds hashes of the training texts, not the texts.\n"
+            f"This folder holds {holds}.\n"
         )
 
     def _facts(self) -> list[str]:
@@ -56,4 +60,4 @@ class Card(BaseModel):
         for name, title in _SHOWN.items():
             if interval := self.held_out.intervals.get(name):
                 lines.append(f"  {title}: {getattr(self.held_out, name):.1%} ({interval[0]:.1%} to {interval[1]:.1%})")
-        return lines
+        return lines + self.notes

@@ -46,6 +46,9 @@ class Guard:
     def passed_held_out(self) -> NDArray[np.bool_]:
         return self._assess(self._measures, self._log_odds).strangeness <= self.limit
 
+    def unfamiliar_held_out(self) -> NDArray[np.bool_]:
+        return self._assess(self._measures, self._log_odds).unfamiliar
+
     def save(self, folder: Path) -> None:
         profile = vars(self._profile)
         write_arrays(folder, "guard", measures=self._measures, log_odds=self._log_odds, **profile)

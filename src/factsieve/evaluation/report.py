@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, ConfigDict
 
+from factsieve.types import Label
+
 
 class Metrics(BaseModel):
     """A metric that the items leave undefined is None."""
@@ -36,12 +38,24 @@ class Metrics(BaseModel):
     """95% intervals, by the metric's name."""
 
 
+class RouteShare(BaseModel):
+    n: int
+    share: float
+    accuracy: float
+    """Of the leaning."""
+
+
 class Report(Metrics):
     model: str | None
     """The model's folder as it was named, or its id if it was given already loaded."""
     method: str
     items_per_second: float | None
     llm_calls_per_item: float
+    """Counting those that the cache answered."""
+    routes: dict[str, RouteShare]
+    """The labelled items, by the last stage that scored them."""
+    patterns: dict[str, dict[Label, float]]
+    """For each pattern that the expert shows, and for any of them: the share of each label's items that deviate."""
     errors: int
     """Items whose check failed."""
     repeats_of_training: int | None

@@ -35,7 +35,7 @@ class _Distinct(NamedTuple):
         return [train[row] for row in np.flatnonzero(~np.isin(self.groups, self.groups[rows])).tolist()]
 
 
-def plan_splits(train: Sequence[Item], val: Sequence[Item], seed: int) -> list[Split]:
+def plan_splits(train: Sequence[Item], val: Sequence[Item], seed: int, *, every_fold: bool = False) -> list[Split]:
     """First all of `train` against `val`; then folds of `train`, until enough is held out.
 
     Each group of near-duplicates is held out once, so that copies do not pass for independent trials.
@@ -45,7 +45,7 @@ def plan_splits(train: Sequence[Item], val: Sequence[Item], seed: int) -> list[S
         logger.info("%d validation rows repeat other rows and are left out of calibration.", repeats)
     splits = [Split(train, distinct.from_val)]
     for fold in range(FOLDS):
-        if fold and sum(len(split.held_out) for split in splits) >= _ENOUGH_HELD_OUT:
+        if fold and not every_fold and sum(len(split.held_out) for split in splits) >= _ENOUGH_HELD_OUT:
             break
         rows = distinct.from_train[fold::FOLDS]
         splits.append(Split(distinct.without(train, rows), [train[row] for row in rows]))

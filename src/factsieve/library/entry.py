@@ -3,14 +3,17 @@
 import datetime as dt
 import hashlib
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Self, TypeVar
 
 import numpy as np
 from pydantic import BaseModel
 
 from factsieve.text.sentences import Span
-from factsieve.types import Item, Kind
+from factsieve.types import Item, Kind, domain_of
+
+CREDIBLE = 0.5
 
 Score = TypeVar("Score", float, np.ndarray)
 
@@ -40,6 +43,16 @@ class Entry(Item):
 
     def renews(self, earlier: dt.date | None) -> bool:
         return self.kind == "case" and self.date is not None and earlier is not None and self.date > earlier
+
+    def credibility(self, by_domain: Mapping[str, float]) -> float | None:
+        """What the user gave its domain, or else the nearest domain above that."""
+        labels = domain_of(self.url or "").split(".")
+        domains = (".".join(labels[start:]) for start in range(len(labels)))
+        return next((by_domain[domain] for domain in domains if domain in by_domain), None)
+
+    def is_distrusted(self, by_domain: Mapping[str, float]) -> bool:
+        credibility = self.credibility(by_domain)
+        return credibility is not None and credibility < CREDIBLE
 
     @property
     def handle(self) -> str:
@@ -86,6 +99,8 @@ class Passage:
     """Cosine between the query and the passage."""
     overlap: float
     """BM25, as a share of what a passage holding each of the query's words once would score."""
+    encoder: str
+    vector: np.ndarray = field(compare=False)
 
     @property
     def closeness(self) -> float:

@@ -57,14 +57,22 @@ class Library:
         found = Counter(kind for kind, _ in self._store.catalogue().values())
         return {"case": found["case"], "evidence": found["evidence"]}
 
-    def is_empty(self) -> bool:
-        return not any(layer._store.catalogue() for layer in self._layers)
+    def holds(self, kind: Kind | None = None) -> bool:
+        """Whether a search could find anything of this kind."""
+        return any(kind in (None, held) for layer in self._layers for held, _ in layer._store.catalogue().values())
 
     def entries(self, kind: Kind | None = None) -> Iterator[Entry]:
         keys = [key for key, (its_kind, _) in self._store.catalogue().items() if kind in (None, its_kind)]
         return (entry for _, entry in self._store.fetch(keys))
 
-    def add(self, source: Source | Sequence[str | Path], kind: Kind, columns: Columns = USUAL_COLUMNS) -> Added:
+    def add(
+        self,
+        source: Source | Sequence[str | Path],
+        kind: Kind,
+        columns: Columns = USUAL_COLUMNS,
+        *,
+        private: bool = False,
+    ) -> Added:
         """Add items, a file, a folder or a list of paths: all of it, or nothing if anything fails."""
         if kind not in ("case", "evidence"):
             raise InputError(f"An entry is a 'case' or 'evidence', not {kind!r}.")
@@ -74,6 +82,7 @@ class Library:
         entries: dict[int, Entry] = {}
         for entry in offered:
             first = entries.setdefault(entry.key, entry)
+            first.private |= private or entry.private
             if entry.renews(first.date):
                 first.date = entry.date
         with self._changing:
@@ -129,7 +138,10 @@ class Library:
             return [[[] for _ in kinds] for _ in queries]
         found = snapshot.search(queries, kinds, top)
         keys = {hit.key for by_kind in found for hits in by_kind for hit in hits}
-        entries = {key: entry for layer in self._layers for key, entry in layer._store.fetch(keys)}
+        entries: dict[int, Entry] = {}
+        for key, entry in (pair for layer in self._layers for pair in layer._store.fetch(keys)):
+            entry.private |= key in entries and entries[key].private
+            entries[key] = entry
         return [
             [[Passage(entries[hit.key], *hit[1:]) for hit in hits if hit.key in entries] for hits in by_kind]
             for by_kind in found

@@ -10,7 +10,7 @@ from scipy import sparse
 from factsieve.library.entry import closeness
 from factsieve.library.segment import Segment, count_terms
 from factsieve.library.store import Catalogue
-from factsieve.runtime.encoders import embed
+from factsieve.runtime.encoders import embed_once
 from factsieve.runtime.spec import Precision
 from factsieve.text.language import detect_language
 from factsieve.text.sentences import Span
@@ -32,6 +32,8 @@ class Hit(NamedTuple):
     english: bool
     similarity: float
     overlap: float
+    encoder: str
+    vector: np.ndarray
 
 
 class Snapshot:
@@ -56,7 +58,7 @@ class Snapshot:
         """For each query and each kind, the best passages by words and meaning together."""
         texts = [plain(query.text) for query in queries]
         terms = count_terms(texts, [detect_language(text) for text in texts])
-        vectors = [embed(part.encoder, texts, self._precision) for part in self._parts]
+        vectors = [embed_once(part.encoder, texts, self._precision) for part in self._parts]
         of_kind = [self._kinds == kind if kind else np.full(len(self._keys), True) for kind in kinds]
         results = []
         for row, query in enumerate(queries):
@@ -73,6 +75,7 @@ class Snapshot:
                             bool(self._english[at]),
                             float(similarity[at]),
                             float(overlap[at]),
+                            *self._vector(at),
                         )
                         for at in _best(fused, np.flatnonzero(known & allowed), top)
                     ]
@@ -80,6 +83,11 @@ class Snapshot:
                 ]
             )
         return results
+
+    def _vector(self, at: int) -> tuple[str, np.ndarray]:
+        first = self._parts[0]
+        part, row = (first, at) if at < len(first.keys) else (self._parts[1], at - len(first.keys))
+        return part.encoder, part.vectors[row]
 
     def _overlap(self, terms: np.ndarray) -> np.ndarray:
         postings = self._postings[terms]

@@ -43,6 +43,7 @@ class Store:
         """Add those of the entries that are not there yet, and return how many they were.
 
         A rating given again later takes the later date, so that it outranks any other given in between.
+        An entry given again as private becomes private; nothing makes it public again.
         """
         with self._database.transaction(write=True) as connection:
             known = {key: date for key, date in connection.execute(sa.select(entries.c.key, entries.c.date))}  # noqa: C416
@@ -52,7 +53,13 @@ class Store:
                 connection.execute(sa.insert(entries), rows)
             for key in renewed:
                 connection.execute(sa.update(entries).where(entries.c.key == key).values(date=new[key].date))
-            if rows or renewed:
+            hidden = sum(
+                connection.execute(
+                    sa.update(entries).where(entries.c.key.in_(chunk), ~entries.c.private).values(private=True)
+                ).rowcount
+                for chunk in _chunks([key for key, each in new.items() if key in known and each.private])
+            )
+            if rows or renewed or hidden:
                 _raise_revision(connection)
         return len(rows)
 

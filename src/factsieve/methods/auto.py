@@ -4,14 +4,23 @@ from dataclasses import replace
 from typing import Any
 
 from factsieve.evaluation.calibration import Calibration
+from factsieve.methods.account import Account
 from factsieve.methods.finding import Finding
 from factsieve.methods.wording import WordingResult
 
 _NO_FACT_CHECKED = "No fact was checked: this rests on wording alone."
+NO_QUOTE = "No verified quote backs that, so it is only a leaning."
+_WITHHELD = {
+    "unsure": "In all it leans {}, but not clearly enough for a verdict.",
+    "unfamiliar": "But it is unlike the items that the model learned from, so it only leans {}.",
+}
+
+Decision = dict[str, Any]
+"""The fields of a verdict that say what was decided and why."""
 
 
-def combine(finding: Finding | None, wording: WordingResult | None, evidence: Calibration | None) -> dict[str, Any]:
-    """The fields of a verdict that say what was decided and why. One of the first two must be given."""
+def combine(finding: Finding | None, wording: WordingResult | None, evidence: Calibration | None) -> Decision:
+    """One of the first two must be given."""
     if finding is None:
         assert wording
         return _from_wording(wording)
@@ -34,20 +43,26 @@ def combine(finding: Finding | None, wording: WordingResult | None, evidence: Ca
         "citations": finding.citations,
         "highlights": [],
         "route": finding.route,
+        "patterns": None,
+        "cost": wording.account.cost if wording and wording.account else None,
+        "error": None,
     }
+    if wording and wording.account and wording.account.error and not finding.final:
+        return _from_wording(wording)
     if wording is None or wording.leaning is None or (finding.final and finding.leaning):
         return fields
     worded = _from_wording(wording)
-    route = finding.route + wording.route
+    route = finding.route + worded["route"]
     if finding.final:
         leaning = f"{finding.explanation} Its wording alone leans {wording.leaning}."
-        borrowed = {key: worded[key] for key in ("leaning", "p_fake", "highlights")}
+        borrowed = {key: worded[key] for key in ("leaning", "p_fake", "highlights", "patterns")}
         return fields | borrowed | {"explanation": leaning, "route": route}
     explanation = f"{finding.explanation} {worded['explanation']}"
+    cited = {citation.id for citation in finding.citations}
     return worded | {
         "explanation": explanation,
         "claims": finding.claims,
-        "citations": finding.citations,
+        "citations": finding.citations + [each for each in worded["citations"] if each.id not in cited],
         "route": route,
     }
 
@@ -60,8 +75,8 @@ def _withheld(finding: Finding, evidence: Calibration) -> Finding:
     return replace(finding, verdict="unverified", basis="none", reason="unsure", explanation=explanation)
 
 
-def _from_wording(wording: WordingResult) -> dict[str, Any]:
-    return {
+def _from_wording(wording: WordingResult) -> Decision:
+    decision = {
         "verdict": wording.verdict,
         "leaning": wording.leaning,
         "p_fake": wording.p_fake,
@@ -73,6 +88,28 @@ def _from_wording(wording: WordingResult) -> dict[str, Any]:
         "citations": [],
         "highlights": wording.highlights,
         "route": wording.route,
+        "patterns": None,
+        "cost": None,
+        "error": None,
+    }
+    return decision | _accounted(wording, wording.account) if wording.account else decision
+
+
+def _accounted(wording: WordingResult, account: Account) -> Decision:
+    if wording.note:
+        return {"cost": account.cost, "error": account.error}
+    backed = account.backs == wording.verdict
+    if wording.reason:
+        ending = _WITHHELD[wording.reason].format(wording.leaning) if wording.p_fake is not None else NO_QUOTE
+    else:
+        ending = "" if backed else f"On the training data, such a result meant {wording.verdict}. No fact was verified."
+    return {
+        "basis": "none" if wording.reason else "evidence" if backed else account.basis,
+        "explanation": f"{account.explanation} {ending}".strip(),
+        "citations": account.citations,
+        "route": account.route + wording.route,
+        "patterns": account.patterns,
+        "cost": account.cost,
     }
 
 

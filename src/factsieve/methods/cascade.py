@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from factsieve.methods.blend import Blend
 from factsieve.methods.screen import Screen
 from factsieve.methods.slim.scorer import Slim
 from factsieve.methods.wording import Scored
@@ -22,12 +22,7 @@ class Handover(BaseModel):
     """Which screen scores are unsure, and how the two scores are then added up on the screen's scale."""
 
     unsure_below: float
-    screen_weight: float
-    encoder_weight: float
-    bias: float
-
-    def blend(self, screen: NDArray[np.float64], encoder: NDArray[np.float64]) -> NDArray[np.float64]:
-        return self.screen_weight * screen + self.encoder_weight * encoder + self.bias
+    blend: Blend
 
 
 @dataclass(frozen=True)
@@ -43,7 +38,7 @@ class Cascade:
         unsure = np.flatnonzero(np.abs(scored.log_odds) < self.handover.unsure_below).tolist()
         if unsure:
             second = self.slim.score([items[at] for at in unsure])
-            blended = self.handover.blend(scored.log_odds[unsure], second.log_odds)
+            blended = self.handover.blend.of(scored.log_odds[unsure], second.log_odds)
             for row, at in enumerate(unsure):
                 if row not in second.unread:
                     scored.log_odds[at], scored.stages[at] = blended[row], self.name
@@ -53,8 +48,8 @@ class Cascade:
     def _merge(self, screen: list[Highlight], encoder: list[Highlight]) -> list[Highlight]:
         weights: dict[tuple[int, int], float] = {}
         for factor, highlights in (
-            (self.handover.screen_weight, screen),
-            (self.handover.encoder_weight, encoder),
+            (self.handover.blend.first, screen),
+            (self.handover.blend.second, encoder),
         ):
             for each in highlights:
                 overlapped = (span for span in weights if span[0] < each.end and each.start < span[1])

@@ -2,17 +2,13 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import chi2
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss
 
+from factsieve.evaluation.calibration import fit_sigmoid
+from factsieve.methods.blend import Blend, Scores, fit_blend
 from factsieve.methods.cascade import Handover
-
-Scores = NDArray[np.float64]
 
 UNSURE_SHARE = 0.25
 _FEWEST_MISTAKES = 20
-_SIGNIFICANCE = 0.01
 
 
 def unsure(screen: Scores) -> NDArray[np.bool_]:
@@ -26,24 +22,14 @@ def has_room_to_help(screen: Scores, is_fake: NDArray[np.bool_]) -> bool:
 
 
 def fit_handover(screen: Scores, encoder: Scores, is_fake: NDArray[np.bool_]) -> Handover | None:
-    """`encoder` scores the unsure items only. None unless adding it fits clearly better and errs less."""
+    """`encoder` scores the unsure items only. None unless it helps on them."""
     rows = unsure(screen)
-    truth, alone, both = is_fake[rows], screen[rows, None], np.column_stack([screen[rows], encoder])
-    before, after = (LogisticRegression(C=100).fit(scores, truth) for scores in (alone, both))
-    gain = 2 * len(truth) * (log_loss(truth, before.predict_proba(alone)) - log_loss(truth, after.predict_proba(both)))
-    errs_less = after.score(both, truth) > before.score(alone, truth)
-    if chi2.sf(gain, 1) >= _SIGNIFICANCE or after.coef_[0, 1] <= 0 or not errs_less:
+    blend = fit_blend(screen[rows], encoder, is_fake[rows])
+    slope, intercept = fit_sigmoid(screen, is_fake)
+    if blend is None or not slope:
         return None
-    overall = LogisticRegression(C=100).fit(screen[:, None], is_fake)
-    slope = overall.coef_[0, 0]
-    if slope <= 0:
-        return None
-    return Handover(
-        unsure_below=_bar(screen),
-        screen_weight=after.coef_[0, 0] / slope,
-        encoder_weight=after.coef_[0, 1] / slope,
-        bias=(after.intercept_[0] - overall.intercept_[0]) / slope,
-    )
+    rescaled = Blend(first=blend.first / slope, second=blend.second / slope, bias=(blend.bias - intercept) / slope)
+    return Handover(unsure_below=_bar(screen), blend=rescaled)
 
 
 def _bar(screen: Scores) -> float:

@@ -3,36 +3,33 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 
 from factsieve import progress
 from factsieve.errors import ModelUnavailableError
 from factsieve.evaluation.splitting import Split, plan_splits, set_aside
+from factsieve.evaluation.trials import blinded, random_rows
+from factsieve.methods.resources import Resources
+from factsieve.methods.rounds import Round, in_steps
 from factsieve.methods.screen import Screen
 from factsieve.methods.screen.fitting import fit_screen
-from factsieve.methods.wording import Scorer
-from factsieve.settings import Settings
+from factsieve.methods.wording import Scored
 from factsieve.types import Item
 
 logger = logging.getLogger(__name__)
 
 _STOP_SHARE = 0.1
 _TUNE_SHARE = 0.2
+_FEWEST_FOR_AN_EXPERT = 200
 
 
-class Round(NamedTuple):
-    """A scorer that never saw the split's held-out items. A method's first round gives the model."""
-
-    scorer: Scorer
-    split: Split
+Learner = Callable[[Sequence[Item], Sequence[Item], Resources, Path], Iterator[Round]]
 
 
-Learner = Callable[[Sequence[Item], Sequence[Item], Settings, Path], Iterator[Round]]
-
-
-def _screen(train: Sequence[Item], val: Sequence[Item], settings: Settings, work: Path) -> Iterator[Round]:
+def _screen(train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path) -> Iterator[Round]:
+    settings = resources.settings
     splits = plan_splits(train, val, settings.seed)
     with progress.task("Training", len(splits)) as advance:
         for split in splits:
@@ -40,30 +37,37 @@ def _screen(train: Sequence[Item], val: Sequence[Item], settings: Settings, work
             advance(1)
 
 
-def _slim(train: Sequence[Item], val: Sequence[Item], settings: Settings, work: Path) -> Iterator[Round]:
+def _slim(train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path) -> Iterator[Round]:
     from factsieve.methods.slim.fitting import fit_slim
 
+    settings = resources.settings
     learn, tune, held_out = set_aside(train, val, _STOP_SHARE, settings.seed)
     yield Round(fit_slim(learn, tune, settings, work), Split([*learn, *tune], held_out))
 
 
-def _auto(train: Sequence[Item], val: Sequence[Item], settings: Settings, work: Path) -> Iterator[Round]:
-    rounds = None
+def _auto(train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path) -> Iterator[Round]:
+    settings, rounds = resources.settings, None
     try:
-        rounds = _with_second_stage(train, val, settings, work) if settings.second_stage else None
+        if settings.second_stage and resources.has_evidence and len(train) >= _FEWEST_FOR_AN_EXPERT:
+            from factsieve.methods.rgpa.learning import try_expert
+
+            rounds = try_expert(train, val, resources, work)
+        if settings.second_stage and not rounds:
+            rounds = _with_second_stage(train, val, resources, work)
     except ModelUnavailableError as error:
         if settings.encoder:
             raise
         logger.warning("%s Training the screen alone.", error)
-    yield from rounds or _screen(train, val, settings, work)
+    yield from rounds or _screen(train, val, resources, work)
 
 
 def _with_second_stage(
-    train: Sequence[Item], val: Sequence[Item], settings: Settings, work: Path
+    train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path
 ) -> list[Round] | None:
     from factsieve.methods import handover
     from factsieve.methods.cascade import Cascade
 
+    settings = resources.settings
     learn, tune, held_out = set_aside(train, val, _TUNE_SHARE, settings.seed)
     screen_scores = fit_screen(learn, settings.seed).score(tune).log_odds
     is_fake = np.array([item.label == "fake" for item in tune])
@@ -87,8 +91,31 @@ def _with_second_stage(
         Round(Cascade(cast(Screen, screen), slim, blend), split)
         if unseen.issuperset(map(id, split.held_out)) or split.learn is train
         else Round(screen, split)
-        for screen, split in _screen(train, val, settings, work)
+        for screen, split, _ in _screen(train, val, resources, work)
     ]
 
 
-LEARNERS: dict[str, Learner] = {"auto": _auto, "screen": _screen, "slim": _slim}
+def _rgpa(train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path) -> Iterator[Round]:
+    from factsieve.methods.rgpa.learning import learn_rgpa
+
+    return learn_rgpa(train, val, resources, work)
+
+
+def _llm(train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path) -> Iterator[Round]:
+    """Nothing is learned but what the LLM's scores mean."""
+    from factsieve.methods.llm.direct import Direct, Recipe
+
+    settings, llm = resources.settings, resources.needed_llm("The method 'llm' needs an LLM.")
+    splits = plan_splits(train, val, settings.seed)
+    learn, held_out = splits[0] if len({item.label for item in splits[0].held_out}) == 2 else splits[1]
+    sample = [held_out[row] for row in random_rows(len(held_out), settings.llm_sample, settings.seed)]
+    helper = fit_screen(learn, settings.seed) if settings.prompt == "supericl" else None
+    scorer = Direct(Recipe(prompt=settings.prompt, llm=llm.name), helper).using(resources).scorer
+    llm.announce(len(sample))
+    accounts = in_steps(
+        "Calibrating", sample, lambda some: scorer.score([*map(blinded, some)]).accounts, lambda each: each.error
+    )
+    yield Round(scorer, Split(learn, sample), Scored.of(accounts, []))
+
+
+LEARNERS: dict[str, Learner] = {"auto": _auto, "screen": _screen, "slim": _slim, "rgpa": _rgpa, "llm": _llm}

@@ -38,6 +38,7 @@ USUAL_NAMES = {
         "category": "category topic subject 类别",
         "rating": RATING_NAMES,
         "kind": "kind",
+        "private": "private",
     }.items()
 }
 FLAGGED_FIELDS = ("text", "title", "label")

@@ -21,11 +21,13 @@ Purpose = Literal["check", "example"] | Kind
 PLAIN_FIELDS = ("id", "title", "author", "publisher", "url", "category")
 EXTRA_FIELDS: dict[Purpose, tuple[str, ...]] = {
     "check": (),
-    "example": ("label",),
-    "case": ("label", "rating", "kind"),
-    "evidence": ("kind",),
+    "example": ("label", "private"),
+    "case": ("label", "rating", "kind", "private"),
+    "evidence": ("kind", "private"),
 }
 ROWS_THAT_NAME_COLUMNS = 200
+# Any other value marks a source as private: a word that is not understood must not let it out.
+PUBLIC = ("", "0", "0.0", "false", "no", "n", "f", "public", "否")
 NO_TEXT = "no text"
 HALF_EMOJI = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 STRAY_BYTE = re.compile("[\udc80-\udcff]")
@@ -139,6 +141,8 @@ class ItemReader:
             fields |= self._label_and_rating(row)
         if problem := _mend_characters(fields) or _problem_with(text, fields):
             return {"id": fields.get("id"), "error": problem}
+        if "private" in self._column_of:
+            fields["private"] = (cell_text(row.get(self._column_of["private"])) or "").casefold() not in PUBLIC
         if "date" in self._column_of and (date := cell_text(row.get(self._column_of["date"]))):
             fields["date"] = self._dates.read(date)
         return fields

@@ -1,8 +1,11 @@
 """The three jobs that pretrained encoders do for search and stance. Each loads its model on first use."""
 
+import hashlib
+import threading
 from collections.abc import Sequence
 
 import numpy as np
+from cachetools import LRUCache
 from scipy.special import log_softmax
 
 from factsieve.errors import InputError
@@ -11,6 +14,9 @@ from factsieve.runtime.spec import Precision
 
 Pair = tuple[str, str]
 
+_recent: LRUCache[bytes, Floats] = LRUCache(20_000)
+_recalling = threading.Lock()
+
 
 def embed(model: str, texts: Sequence[str], precision: Precision) -> Floats:
     """One unit vector per text."""
@@ -18,6 +24,18 @@ def embed(model: str, texts: Sequence[str], precision: Precision) -> Floats:
     vectors = np.stack(network.run(network.encode(texts)))
     unit: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     return unit
+
+
+def embed_once(model: str, texts: Sequence[str], precision: Precision) -> Floats:
+    """The same, for texts that several stages will ask about."""
+    keys = [hashlib.sha256(repr((model, precision, text)).encode()).digest() for text in texts]
+    with _recalling:
+        known = {key: _recent[key] for key in keys if key in _recent}
+    if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in known}:
+        known |= zip(new, embed(model, list(new.values()), precision), strict=True)
+        with _recalling:
+            _recent.update({key: known[key].copy() for key in new})
+    return np.stack([known[key] for key in keys])
 
 
 def relevance(model: str, pairs: Sequence[Pair], precision: Precision) -> Floats:

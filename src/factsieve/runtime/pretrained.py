@@ -27,7 +27,7 @@ class Pretrained(torch.nn.Module):
         self.task = task
         self.body: Any
         labels: dict[int, str]
-        with _loading(name):
+        with loading(name):
             if task == "embedding":
                 from sentence_transformers import SentenceTransformer
 
@@ -110,7 +110,7 @@ class Pretrained(torch.nn.Module):
 
 
 @contextmanager
-def _loading(name: str) -> Iterator[None]:
+def loading(name: str) -> Iterator[None]:
     # For a model without safetensors, transformers would otherwise ask a web service to convert it.
     os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     transformers.logging.set_verbosity_error()

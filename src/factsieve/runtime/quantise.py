@@ -4,17 +4,22 @@ ONNX Runtime's own dynamic quantiser shares one scale across all tokens. A few t
 so the rest round to almost nothing and DeBERTa's answers change. Here each token gets its own scale.
 """
 
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from factsieve.runtime.session import onnxruntime
+from factsieve.runtime.session import on_one_core, onnxruntime
 
 # Seven bits, because without VNNI the CPU sums pairs of products in 16 bits and eight would overflow.
 _WEIGHT_LEVELS = 63
 _RUNTIME_OPERATORS = "com.microsoft"
+_FILE_VERSION, _OPERATOR_SET = 10, 20
+
+Product = Callable[[np.ndarray], np.ndarray]
 
 
 def fold_constants(path: Path) -> onnx.ModelProto:
@@ -30,8 +35,12 @@ def fold_constants(path: Path) -> onnx.ModelProto:
 
 def quantise(model: onnx.ModelProto) -> None:
     """Rewrite, in place, every product of activations and a weight matrix."""
+    matrices = (tensor for tensor in model.graph.initializer if len(tensor.dims) == 2)
+    _rewrite(model, {tensor.name: partial(numpy_helper.to_array, tensor) for tensor in matrices})
+
+
+def _rewrite(model: onnx.ModelProto, weights: Mapping[str, Callable[[], np.ndarray]]) -> None:
     graph = model.graph
-    weights = {tensor.name: tensor for tensor in graph.initializer if len(tensor.dims) == 2}
     nodes: list[onnx.NodeProto] = []
     scaled: set[str] = set()
     graph.initializer.extend(
@@ -53,7 +62,7 @@ def quantise(model: onnx.ModelProto) -> None:
                 helper.make_node("Max", [f"{tokens}/max", "tiny"], [f"{tokens}/scale"]),
                 helper.make_node("Div", [tokens, f"{tokens}/scale"], [f"{tokens}/unit"]),
             ]
-        matrix = numpy_helper.to_array(weights[node.input[1]])
+        matrix = weights[node.input[1]]()
         steps = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / _WEIGHT_LEVELS
         graph.initializer.extend(
             [
@@ -73,6 +82,20 @@ def quantise(model: onnx.ModelProto) -> None:
     del graph.node[:]
     graph.node.extend(nodes)
     model.opset_import.append(helper.make_opsetid(_RUNTIME_OPERATORS, 1))
+
+
+def product(matrix: np.ndarray) -> Product:
+    """A function that multiplies rows by this matrix, at 8 bits, on one core."""
+    rows, result = (helper.make_tensor_value_info(n, onnx.TensorProto.FLOAT, [None, None]) for n in ("rows", "result"))
+    node = helper.make_node("MatMul", ["rows", "matrix"], ["result"])
+    model = helper.make_model(
+        helper.make_graph([node], "product", [rows], [result]),
+        ir_version=_FILE_VERSION,
+        opset_imports=[helper.make_opsetid("", _OPERATOR_SET)],
+    )
+    _rewrite(model, {"matrix": lambda: matrix})
+    session = on_one_core(model.SerializeToString(), keep_buffers=False)
+    return lambda rows: session.run(None, {"rows": rows})[0]
 
 
 def save(model: onnx.ModelProto, path: Path) -> None:

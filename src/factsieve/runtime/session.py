@@ -11,23 +11,30 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 
-__all__ = ["Session", "onnxruntime"]
+__all__ = ["Session", "on_one_core", "onnxruntime"]
 
 onnxruntime.set_default_logger_severity(3)
+
+
+def on_one_core(graph: Path | bytes, *, keep_buffers: bool = True) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_cpu_mem_arena = keep_buffers
+    session = onnxruntime.InferenceSession(
+        graph,
+        options,
+        providers=["CPUExecutionProvider"],
+        disabled_optimizers=["SkipLayerNormFusion"],  # the fused kernel is slower than its parts
+    )
+    session._model_bytes = None  # a second copy of the weights, kept only to change providers
+    return session
 
 
 class Session:
     """Runs one text at a time on one core: there is no padding, and no text can affect another's result."""
 
     def __init__(self, graph: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            graph,
-            options,
-            providers=["CPUExecutionProvider"],
-            disabled_optimizers=["SkipLayerNormFusion"],  # the fused kernel is slower than its parts
-        )
+        self._session = on_one_core(graph)
         self._names = [port.name for port in self._session.get_inputs()]
 
     def run(self, tokens: tuple[list[int], list[int]]) -> NDArray[np.float32]:

@@ -33,6 +33,9 @@ class Job:
     """For the examples at these positions."""
     validate: Callable[[], tuple[float, float]]
     """A score and its tie-break; higher is better."""
+    title: str = "Fine-tuning"
+    log_level: int = logging.INFO
+    """Of the line that each epoch writes."""
 
 
 def device() -> torch.device:
@@ -56,7 +59,7 @@ def fit(job: Job, *, epochs: int, batch_size: int, seed: int, checkpoint_file: P
         logger.info("Resuming an interrupted run at step %d.", standing.step)
     per_epoch = math.ceil(len(job.lengths) / batch_size)
     total, saved_at = epochs * per_epoch, time.monotonic()
-    with progress.task("Fine-tuning", total) as advance:
+    with progress.task(job.title, total) as advance:
         advance(standing.step)
         while standing.step < total and standing.epochs_since_best < _PATIENCE:
             epoch, done = divmod(standing.step, per_epoch)
@@ -73,7 +76,7 @@ def fit(job: Job, *, epochs: int, batch_size: int, seed: int, checkpoint_file: P
             module.eval()
             with torch.no_grad():
                 score = job.validate()
-            logger.info("Epoch %d of %d: validation score %.3f.", epoch + 1, epochs, score[0])
+            logger.log(job.log_level, "Epoch %d of %d: validation score %.3f.", epoch + 1, epochs, score[0])
             standing.epochs_since_best += 1
             if standing.best_score is None or score > standing.best_score:
                 standing.best_score, standing.epochs_since_best = score, 0

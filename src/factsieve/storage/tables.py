@@ -20,6 +20,7 @@ entries = sa.Table(
     sa.Column("date", sa.Date),
     sa.Column("label", sa.String(16)),
     sa.Column("rating", sa.Text),
+    sa.Column("private", sa.Boolean, nullable=False),
 )
 
 library = sa.Table("library", metadata, sa.Column("revision", sa.Integer, nullable=False))

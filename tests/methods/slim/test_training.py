@@ -77,7 +77,7 @@ def test_the_encoder_is_taken_on_only_if_it_helps():
     is_fake = random.random(800) < 0.5
     screen = np.where(is_fake, 1, -1) + random.normal(size=800)
     truth = np.where(is_fake, 1, -1)[unsure(screen)]
-    assert fit_handover(screen, truth + random.normal(size=len(truth)), is_fake).encoder_weight > 0
+    assert fit_handover(screen, truth + random.normal(size=len(truth)), is_fake).blend.second > 0
     assert fit_handover(screen, random.normal(size=len(truth)), is_fake) is None
 
 

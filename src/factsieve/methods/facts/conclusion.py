@@ -42,7 +42,7 @@ def conclude(text: str, ruled: Sequence[Ruled], nearest: Sequence[Passage]) -> F
         ruling = ruled[at][1]
         for link in ruling.links:
             stance = "related" if ruling.ground == "weak_evidence" else _STANCES.get(link.relation, "related")
-            finding.citations.append(_cite(link.entry, link.quote, stance, at))
+            finding.citations.append(cite(link.entry, link.quote, stance, at))
     if finding.verdict == "unverified":
         finding.citations += _leads(nearest, finding.citations)
     finding.explanation = explain(finding, decisive[1] if decisive else None)
@@ -89,11 +89,11 @@ def _leads(nearest: Sequence[Passage], cited: list[Citation]) -> list[Citation]:
             continue
         if passage.similarity >= _LEAD_SIMILARITY and passage.text not in seen:
             seen.add(passage.text)
-            leads.append(_cite(passage.entry, passage.text, "related", None))
+            leads.append(cite(passage.entry, passage.text, "related", None))
     return leads[:_MOST_LEADS]
 
 
-def _cite(entry: Entry, quote: str, stance: Stance, claim: int | None) -> Citation:
+def cite(entry: Entry, quote: str, stance: Stance, claim: int | None) -> Citation:
     if quote not in entry.text:
         raise AssertionError(f"A quote from {entry.id} is not verbatim.")
     shown = entry.model_dump(include={"id", "kind", "title", "url", "date"})

@@ -12,8 +12,8 @@ def explain(finding: Finding, ruling: Ruling | None) -> str:
         return _nothing_decided(finding)
     link = ruling.links[0]
     several = len(finding.claims) > 1
-    claim = f"the claim {_quoted(finding.claims[finding.citations[0].claim or 0].text)}" if several else "this claim"
-    source, quote, rating = _source(link.entry), _quoted(link.quote), link.entry.shown_rating
+    claim = f"the claim {quoted(finding.claims[finding.citations[0].claim or 0].text)}" if several else "this claim"
+    source, quote, rating = name_of(link.entry), quoted(link.quote), link.entry.shown_rating
     rated = f"rated “{rating}”" if rating else "left unrated"
     if finding.verdict == "real" and several:
         return f"All {len(finding.claims)} of its claims are confirmed by the sources quoted."
@@ -29,7 +29,7 @@ def explain(finding: Finding, ruling: Ruling | None) -> str:
             ratings = " and ".join(dict.fromkeys(f"“{each.entry.shown_rating}”" for each in ruling.links))
             return f"Fact-checks of {claim} disagree ({ratings}), and none is clearly the newest."
         case "sources_disagree":
-            other = _source(ruling.links[-1].entry)
+            other = name_of(ruling.links[-1].entry)
             return f"Sources disagree about {claim}: {source} asserts it and {other} contradicts it."
         case "mixed":
             return f"{_opening(claim)} was {rated} by {source}, which is neither fake nor real."
@@ -55,9 +55,9 @@ def _nothing_decided(finding: Finding) -> str:
     return f"No fact-check or document in the library settles it.{leads}"
 
 
-def _source(entry: Entry) -> str:
+def name_of(entry: Entry) -> str:
     noun = "fact-check" if entry.kind == "case" else "document"
-    name = f"the {noun} {_quoted(entry.title)}" if entry.title else f"{noun} {entry.id}"
+    name = f"the {noun} {quoted(entry.title)}" if entry.title else f"{noun} {entry.id}"
     details = ", ".join(str(detail) for detail in (entry.publisher, entry.date or "undated") if detail)
     return f"{name} ({details})"
 
@@ -66,6 +66,6 @@ def _opening(phrase: str) -> str:
     return phrase[0].upper() + phrase[1:]
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     text = " ".join(text.split())
     return f"“{text}”" if len(text) <= _QUOTED_CHARACTERS else f"“{text[:_QUOTED_CHARACTERS]}…”"

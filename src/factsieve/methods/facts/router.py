@@ -78,8 +78,9 @@ class Router:
             asked.setdefault(Query(inquiry.statement.text, inquiry.item.date), []).append(inquiry)
         found = self._library.nearest(list(asked), ["case", "evidence"], _CANDIDATES)
         for askers, (cases, documents) in zip(asked.values(), found, strict=True):
+            credible = [each for each in documents if not each.entry.is_distrusted(self._settings.credibility)]
             for inquiry in askers:
-                inquiry.cases, inquiry.documents = cases, documents
+                inquiry.cases, inquiry.documents = cases, credible
 
     def _read_documents(self, inquiries: list[_Inquiry], *, contenders: bool) -> None:
         asked = [_question_documents(inquiry, contenders=contenders) for inquiry in inquiries]

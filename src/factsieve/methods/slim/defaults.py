@@ -22,10 +22,14 @@ _FEWEST_LAYERS = 2
 _BYTES_PER_TOKEN = 4
 
 
-def default_encoder(texts: Sequence[str]) -> str:
+def main_language(texts: Sequence[str]) -> str:
     sample = texts[:: max(1, len(texts) // _SAMPLE)]
     language, count = Counter(map(detect_language, sample)).most_common(1)[0]
-    language = language if count >= _MAIN_LANGUAGE * len(sample) else "several"
+    return language if count >= _MAIN_LANGUAGE * len(sample) else "several"
+
+
+def default_encoder(texts: Sequence[str]) -> str:
+    language = main_language(texts)
     if has_cuda():
         return _ON_A_GPU.get(language, _MULTILINGUAL_ON_A_GPU)
     return _ON_A_CPU.get(language, _MULTILINGUAL_ON_A_CPU)

@@ -19,6 +19,7 @@ def upgrade() -> None:
         sa.Column("date", sa.Date),
         sa.Column("label", sa.String(16)),
         sa.Column("rating", sa.Text),
+        sa.Column("private", sa.Boolean, nullable=False),
     )
     library = op.create_table("library", sa.Column("revision", sa.Integer, nullable=False))
     op.bulk_insert(library, [{"revision": 0}])

@@ -1,0 +1,119 @@
+"""Which parts a method is made of, given a model, a library and an LLM."""
+
+import logging
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from factsieve.errors import InputError
+from factsieve.evaluation.calibration import Calibration
+from factsieve.methods.resources import Resources
+from factsieve.methods.wording import Consulting, Scorer, Uncalibrated, Wording
+from factsieve.model import Model
+
+if TYPE_CHECKING:
+    from factsieve.methods.facts import Router
+    from factsieve.methods.llm.second_opinion import SecondOpinion
+
+logger = logging.getLogger(__name__)
+
+METHODS = ("auto", "screen", "slim", "rgpa", "llm")
+SEARCHING = ("auto", "rgpa", "llm")
+"""The methods that may consult a library and an LLM."""
+
+
+@dataclass(frozen=True)
+class Parts:
+    router: "Router | None" = None
+    wording: Wording | Uncalibrated | None = None
+    evidence_calibration: Calibration | None = None
+    second_opinion: "SecondOpinion | None" = None
+
+    @property
+    def calls_per_item(self) -> int:
+        """To an LLM, at most."""
+        scorer = self.wording.scorer if self.wording else None
+        return (scorer.calls_per_item if isinstance(scorer, Consulting) else 0) + bool(self.second_opinion)
+
+    @property
+    def is_slow(self) -> bool:
+        return bool(
+            self.router or self.second_opinion or (self.wording and isinstance(self.wording.scorer, Consulting))
+        )
+
+
+def choose_method(method: str | None, model: Model | None, *, with_sources: bool) -> str:
+    usable = model and (model.method in SEARCHING or not with_sources)
+    method = method or (model.method if model and usable else "auto")
+    if method not in METHODS:
+        raise InputError(f"There is no method '{method}'. Choose from: {', '.join(METHODS)}.")
+    if model and method not in ("auto", "llm", model.card.scorer):
+        raise InputError(
+            f"This model's scorer is '{model.card.scorer}'. "
+            f"For the method '{method}', train one with --method {method}."
+        )
+    if with_sources and method not in SEARCHING:
+        raise InputError(f"The method '{method}' never searches cases or evidence. Use --method auto.")
+    return method
+
+
+def assemble(method: str, model: Model | None, resources: Resources) -> Parts:
+    budget = resources.settings.model_dump(include={"max_error", "fake_rate"}, exclude_unset=True)
+    if method == "llm" and not (model and model.card.scorer == "llm"):
+        return Parts(wording=Uncalibrated(_prompted(model, resources)))
+    if method == "rgpa" and not model:
+        from factsieve.methods.rgpa.scorer import Rgpa
+
+        return Parts(wording=Uncalibrated(Rgpa.untrained(resources)))
+    parts = Parts(wording=_bound(model.wording(**budget), resources) if model else None)
+    if method == "auto" and resources.library:
+        from factsieve.methods.facts import Router
+
+        calibration = model.evidence_calibration(**budget) if model else None
+        parts = replace(parts, router=Router(resources.library, resources.settings), evidence_calibration=calibration)
+    if resources.llm and not parts.calls_per_item:
+        parts = replace(parts, second_opinion=_second_opinion(model, resources, budget))
+    if parts == Parts():
+        raise InputError(_nothing_to_consult(method))
+    return parts
+
+
+def _bound(wording: Wording, resources: Resources) -> Wording | Uncalibrated:
+    if not isinstance(wording.scorer, Consulting):
+        return wording
+    scorer, standing = wording.scorer.using(resources)
+    if standing == "uncalibrated":
+        return Uncalibrated(scorer, wording.calibration)
+    return replace(wording, scorer=scorer, bounded=standing == "calibrated")
+
+
+def _prompted(model: Model | None, resources: Resources) -> Scorer:
+    """A model beside a direct prompt is the small model of SuperICL."""
+    from factsieve.methods.llm.direct import Direct, Recipe
+
+    settings, llm = resources.settings, resources.needed_llm("The method 'llm' needs an LLM.")
+    prompt = "supericl" if model and "prompt" not in settings.model_fields_set else settings.prompt
+    if model and prompt != "supericl":
+        logger.warning("Only the prompt 'supericl' uses a model that was not trained with --method llm.")
+    helper = _bound(model.wording(), resources).scorer if model and prompt == "supericl" else None
+    return Direct(Recipe(prompt=prompt, llm=llm.name), helper).using(resources).scorer
+
+
+def _second_opinion(model: Model | None, resources: Resources, budget: dict[str, Any]) -> "SecondOpinion":
+    from factsieve.methods.llm.second_opinion import SecondOpinion
+
+    assert resources.llm
+    if model and model.trust and model.trust.llm == resources.llm.name:
+        return SecondOpinion(resources, model.trust.blend, model.llm_calibration(**budget))
+    if model:
+        logger.info("The model was not trained with this LLM, so its opinion counts only with a verified quote.")
+    return SecondOpinion(resources)
+
+
+def _nothing_to_consult(method: str) -> str:
+    train = "train a model with `factsieve train FILE --out DIR` and pass --model DIR"
+    if method != "auto":
+        return f"The method '{method}' needs a model: {train}."
+    return (
+        "There is nothing to check against. Add fact-checks with `factsieve library add FILE --as cases`, "
+        f"or {train}. To see an example, run `factsieve demo`."
+    )

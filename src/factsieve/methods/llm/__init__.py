@@ -1,0 +1,1 @@
+"""A language model as a judge: its opinions, the quotes behind them, and direct prompting."""

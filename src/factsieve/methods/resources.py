@@ -1,0 +1,27 @@
+"""What a method may consult beside its own weights."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from factsieve.errors import InputError
+from factsieve.settings import Settings
+
+if TYPE_CHECKING:
+    from factsieve.library import Library
+    from factsieve.runtime.llm import LLM
+
+
+@dataclass(frozen=True)
+class Resources:
+    settings: Settings
+    library: "Library | None" = None
+    llm: "LLM | None" = None
+
+    @property
+    def has_evidence(self) -> bool:
+        return bool(self.library and self.library.holds("evidence"))
+
+    def needed_llm(self, why: str) -> "LLM":
+        if self.llm is None:
+            raise InputError(f"{why} Name one with --llm NAME, and --llm-url if it runs on a server.")
+        return self.llm

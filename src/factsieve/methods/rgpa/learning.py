@@ -1,0 +1,121 @@
+"""Training RGPA, and trying its expert for `auto`."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from factsieve.evaluation.calibration import fit_sigmoid
+from factsieve.evaluation.splitting import Split
+from factsieve.methods.blend import fit_blend
+from factsieve.methods.dossier import Signal, add_cases
+from factsieve.methods.resources import Resources
+from factsieve.methods.rgpa.examples import KEPT_CHARACTERS, Example, Examples
+from factsieve.methods.rgpa.expert_training import Trained, train_expert
+from factsieve.methods.rgpa.planning import choose, try_every_path
+from factsieve.methods.rgpa.routing import PATHS, Plan, Scale, judge_for, route
+from factsieve.methods.rgpa.scorer import Rgpa, as_scored, require_a_third_path, routing_of
+from factsieve.methods.rounds import Round, in_steps
+from factsieve.methods.wording import Scored, Scorer
+from factsieve.types import Item
+
+logger = logging.getLogger(__name__)
+
+_TUNE_EVERY = 3
+_MOST_CALLS_TO_TUNE, _MOST_CALLS_TO_ROUTE = 5, 3
+
+
+def learn_rgpa(train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path) -> Iterator[Round]:
+    settings, llm = resources.settings, resources.llm
+    plan = Plan(routing=routing_of(settings), judge=llm.name if llm else None)
+    require_a_third_path(plan)
+    by_llm = settings.descriptions == "llm" if settings.descriptions else bool(llm)
+    trained = train_expert(train, val, resources, work, by_llm=by_llm)
+    is_fake = np.array([item.label == "fake" for item in trained.items])
+    expert = np.array([account.log_odds for account in trained.accounts])
+    plan.scales = {"expert": Scale(*fit_sigmoid(expert, is_fake))}
+    for dossier, account in zip(trained.dossiers, trained.accounts, strict=True):
+        dossier.signal = Signal(plan.scale("expert").of(account.log_odds), account.patterns)
+
+    samples = _samples(trained, resources, settings.llm_sample if llm else settings.routed_sample)
+    tune = [row for rows in samples for row in rows[::_TUNE_EVERY]]
+    if llm:
+        llm.announce(_MOST_CALLS_TO_TUNE * len(tune) + _MOST_CALLS_TO_ROUTE * (sum(map(len, samples)) - len(tune)))
+    judge = judge_for(plan, resources)
+    trials = in_steps(
+        "Searching the thresholds",
+        [trained.dossiers[row] for row in tune],
+        lambda some: try_every_path(some, plan, judge),
+        lambda trial: trial.error,
+    )
+    answered = [(row, trial) for row, trial in zip(tune, trials, strict=True) if not trial.error]
+    rows = [row for row, _ in answered]
+    plan = choose(plan, [trial for _, trial in answered], expert[rows], is_fake[rows])
+    scorer = Rgpa(plan, trained.expert, _examples(trained, train), resources)
+    logger.warning("The model folder will hold the openings of the training texts, as its historical cases.")
+
+    if not plan.llm_integrates and not any(map(plan.is_open, PATHS)):
+        yield from _rounds_of_the_expert(trained, scorer, excluded=set(tune), scale=plan.scale("expert"))
+        return
+    examined = dict(zip(map(id, trained.dossiers), trained.accounts, strict=True))
+    for split, rows in zip(trained.splits, samples, strict=True):
+        rest = [row for at, row in enumerate(rows) if at % _TUNE_EVERY]
+        journeys = in_steps(
+            "Calibrating",
+            [trained.dossiers[row] for row in rest],
+            lambda some: route(some, plan, judge, lambda dossiers: [examined[id(each)] for each in dossiers]),
+            lambda journey: journey.account.error if journey.account else None,
+        )
+        if rest or split is trained.splits[0]:
+            yield Round(scorer, Split(split.learn, [trained.items[row] for row in rest]), as_scored(journeys))
+
+
+def try_expert(train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path) -> list[Round] | None:
+    """For `auto`. A third of the held-out items show whether it beats the screen; the rest calibrate it."""
+    logger.info("Trying an expert that also reads the evidence. To skip this, use --set second_stage=false.")
+    trained = train_expert(train, val, resources, work, by_llm=False)
+    tune = [row for split in trained.splits for row in trained.rows(split.held_out)[::_TUNE_EVERY]]
+    is_fake = np.array([trained.items[row].label == "fake" for row in tune])
+    screen, expert = trained.wording[tune], np.array([trained.accounts[row].log_odds for row in tune])
+    errs_less = np.sum((expert > 0) != is_fake) < np.sum((screen > 0) != is_fake)
+    if not (errs_less and fit_blend(screen, expert, is_fake)):
+        logger.info("The expert did not beat the screen on held-out items.")
+        return None
+    logger.info("The expert beats the screen on held-out items, so it takes its place.")
+    return list(_rounds_of_the_expert(trained, trained.expert, excluded=set(tune), scale=Scale()))
+
+
+def _rounds_of_the_expert(trained: Trained, scorer: Scorer, *, excluded: set[int], scale: Scale) -> Iterator[Round]:
+    for split in trained.splits:
+        rows = [row for row in trained.rows(split.held_out) if row not in excluded]
+        log_odds = scale.of(np.array([trained.accounts[row].log_odds for row in rows]))
+        yield Round(scorer, Split(split.learn, [trained.items[row] for row in rows]), Scored(log_odds, [], []))
+
+
+def _samples(trained: Trained, resources: Resources, most: int) -> list[list[int]]:
+    """From each split in turn, held-out items with their nearest examples among those that it learned from."""
+    samples, random, top = [], np.random.default_rng(resources.settings.seed), resources.settings.top_cases
+    for split in trained.splits:
+        rows = random.permutation(trained.rows(split.held_out))[:most].tolist()
+        most -= len(rows)
+        samples.append(rows)
+        examples = _examples(trained, split.learn if rows else ())
+        for row in rows:
+            add_cases(trained.dossiers[row], examples.nearest(trained.readings[row].claims[0], top), resources, top)
+    return samples
+
+
+def _examples(trained: Trained, items: Sequence[Item]) -> Examples:
+    rows = trained.rows(items)
+    examples = [
+        Example(
+            **trained.items[row].model_dump(include={"label", "date", "private"}),
+            id=trained.items[row].id or str(row + 1),
+            text=trained.items[row].content[:KEPT_CHARACTERS],
+            signal=trained.dossiers[row].signal,
+        )
+        for row in rows
+    ]
+    vectors = np.array([trained.readings[row].claims[0] for row in rows], np.float32)
+    return Examples(examples, vectors.reshape(len(rows), trained.readings[0].claims.shape[1]))

@@ -1,0 +1,46 @@
+"""What every method's training yields, and the steps that it takes over held-out items."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+from factsieve import progress
+from factsieve.errors import FactsieveError
+from factsieve.evaluation.splitting import Split
+from factsieve.methods.wording import Scored, Scorer
+
+Given = TypeVar("Given")
+Result = TypeVar("Result")
+
+_STEP = 32
+_MOST_FAILED = 0.2
+
+
+class Round(NamedTuple):
+    """A scorer that never saw the split's held-out items. A method's first round gives the model."""
+
+    scorer: Scorer
+    split: Split
+    scored: Scored | None = None
+    """Their scores, where training has them already."""
+
+
+def in_steps(
+    title: str,
+    given: Sequence[Given],
+    work: Callable[[Sequence[Given]], Sequence[Result]],
+    error_of: Callable[[Result], str | None] = lambda _: None,
+) -> list[Result]:
+    """Slow work with a progress bar. It stops early if an LLM fails on many items."""
+    results: list[Result] = []
+    errors: list[str] = []
+    if not given:
+        return results
+    with progress.task(title, len(given)) as advance:
+        for start in range(0, len(given), _STEP):
+            done = work(given[start : start + _STEP])
+            results += done
+            errors += filter(None, map(error_of, done))
+            if len(errors) > _MOST_FAILED * len(results):
+                raise FactsieveError(f"Training stopped: {len(errors):,} of {len(results):,} items failed. {errors[0]}")
+            advance(len(done))
+    return results
