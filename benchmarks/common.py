@@ -3,6 +3,7 @@
 import argparse
 import gzip
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -11,10 +12,12 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+import numpy as np
 from scipy.stats import binomtest
 
-from factsieve import Library
+from factsieve import Item, Library, Verdict, read_items
 from factsieve.evaluation.report import Report
+from factsieve.evaluation.trials import blinded, random_rows
 from factsieve.model import Model
 from factsieve.reading import Source
 from factsieve.training import train
@@ -54,6 +57,45 @@ def read_rows(path: Path) -> list[dict]:
 def share(hits: Sequence[bool]) -> str:
     low, high = binomtest(sum(hits), len(hits)).proportion_ci()
     return f"{sum(hits) / len(hits):.3f} ({low:.3f}–{high:.3f}), {sum(hits)} of {len(hits)}"
+
+
+def macro_f1(is_fake: np.ndarray, leans_fake: np.ndarray) -> np.ndarray:
+    """Along the last axis, so that resamples can be stacked."""
+    wrong = np.sum(is_fake != leans_fake, axis=-1)
+    rights = (np.sum((is_fake == side) & (leans_fake == side), axis=-1) for side in (True, False))
+    return sum(right / (2 * right + wrong) for right in rights)
+
+
+def f1_with_interval(is_fake: np.ndarray, ours: np.ndarray, minus: np.ndarray | None = None) -> str:
+    """Of macro-F1, or of its paired difference from another system's."""
+    rows = np.random.default_rng(0).integers(len(is_fake), size=(2000, len(is_fake)))
+    rows[0] = np.arange(len(is_fake))
+    scores = macro_f1(is_fake[rows], ours[rows]) - (0 if minus is None else macro_f1(is_fake[rows], minus[rows]))
+    low, high = np.quantile(scores, [0.025, 0.975])
+    sign = "" if minus is None else "+"
+    return f"{scores[0]:{sign}.3f} ({low:{sign}.3f} to {high:{sign}.3f})"
+
+
+def labelled_sample(path: Path, most: int | None = None) -> tuple[list[Item], np.ndarray]:
+    """A seeded subset of the items labelled fake or real, with their labels taken off."""
+    items = [item for item in read_items(path, labels=True) if item.label]
+    items = [items[row] for row in random_rows(len(items), most or len(items), 0)]
+    return [blinded(item) for item in items], np.array([item.label == "fake" for item in items])
+
+
+def leanings(results: Iterable[Verdict], is_fake: np.ndarray) -> np.ndarray:
+    """No leaning counts as the wrong one."""
+    return np.array([r.leaning == "fake" if r.leaning else not fake for r, fake in zip(results, is_fake, strict=True)])
+
+
+def trained_once(folder: Path, source: Source, **options: object) -> Model:
+    """A second run of a benchmark reuses the folder."""
+    return Model.load(folder) if folder.exists() else train(source, folder, **options)
+
+
+def show_messages() -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("factsieve").setLevel(logging.INFO)
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -1,9 +1,8 @@
 """SLIM on ReCOVery: `full` against a limited view over three seeds, or the paper's experiments with one."""
 
-import logging
 from pathlib import Path
 
-from common import parser, split_file
+from common import parser, show_messages, split_file
 
 from factsieve.study import study
 
@@ -29,8 +28,7 @@ def main() -> None:
     arguments.add_argument("run", choices=RUNS)
     arguments.add_argument("out", type=Path, help="the study's folder; a second run resumes it")
     given = arguments.parse_args()
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("factsieve").setLevel(logging.INFO)
+    show_messages()
     train, val, test = (split_file(given.data, "recovery", split) for split in ("train", "val", "test"))
     print(study(train, given.out, val=val, test=test, encoder_layers=1, **RUNS[given.run]).markdown())
 
