@@ -4,4 +4,7 @@ import sys
 
 from environment import run
 
-sys.exit(run("-m", "pytest", *sys.argv[1:], extras="[dev]"))
+# Two processes at most, since each loads its own copy of the models.
+SIDE_BY_SIDE = ("--numprocesses=auto", "--maxprocesses=2", "--dist=loadfile")
+
+sys.exit(run("-m", "pytest", *SIDE_BY_SIDE, *sys.argv[1:], extras="[dev]"))

@@ -2,12 +2,13 @@
 
 import logging
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from factsieve.errors import InputError
 from factsieve.evaluation.calibration import Calibration
 from factsieve.methods.resources import Resources
-from factsieve.methods.wording import Consulting, Scorer, Uncalibrated, Wording
+from factsieve.methods.wording import Consulting, Scorer, Uncalibrated, Wording, standing_given
 from factsieve.model import Model
 
 if TYPE_CHECKING:
@@ -28,13 +29,17 @@ class Parts:
     evidence_calibration: Calibration | None = None
     second_opinion: "SecondOpinion | None" = None
 
-    @property
+    @cached_property
+    def wording_calls(self) -> int:
+        scorer = self.wording.scorer if self.wording else None
+        return scorer.calls_per_item if isinstance(scorer, Consulting) else 0
+
+    @cached_property
     def calls_per_item(self) -> int:
         """To an LLM, at most."""
-        scorer = self.wording.scorer if self.wording else None
-        return (scorer.calls_per_item if isinstance(scorer, Consulting) else 0) + bool(self.second_opinion)
+        return self.wording_calls + bool(self.second_opinion)
 
-    @property
+    @cached_property
     def is_slow(self) -> bool:
         return bool(
             self.router or self.second_opinion or (self.wording and isinstance(self.wording.scorer, Consulting))
@@ -71,7 +76,10 @@ def assemble(method: str, model: Model | None, resources: Resources) -> Parts:
         calibration = model.evidence_calibration(**budget) if model else None
         parts = replace(parts, router=Router(resources.library, resources.settings), evidence_calibration=calibration)
     if resources.llm and not parts.calls_per_item:
-        parts = replace(parts, second_opinion=_second_opinion(model, resources, budget))
+        if method == "auto":
+            parts = replace(parts, second_opinion=_second_opinion(model, resources, budget))
+        else:
+            logger.warning("The model was trained without an LLM, so none is asked. Train it with --llm.")
     if parts == Parts():
         raise InputError(_nothing_to_consult(method))
     return parts
@@ -103,7 +111,8 @@ def _second_opinion(model: Model | None, resources: Resources, budget: dict[str,
 
     assert resources.llm
     if model and model.trust and model.trust.llm == resources.llm.name:
-        return SecondOpinion(resources, model.trust.blend, model.llm_calibration(**budget))
+        bounded = standing_given("calibrated", resources, needs_evidence=model.trust.with_evidence) == "calibrated"
+        return SecondOpinion(resources, model.trust.blend, model.llm_calibration(**budget), bounded)
     if model:
         logger.info("The model was not trained with this LLM, so its opinion counts only with a verified quote.")
     return SecondOpinion(resources)

@@ -13,6 +13,7 @@ from factsieve.evaluation.trials import as_sources, settings_with
 from factsieve.methods.auto import Decision, combine
 from factsieve.methods.finding import Finding, nothing_to_check
 from factsieve.methods.resources import Resources
+from factsieve.methods.wording import WordingResult
 from factsieve.model import Model
 from factsieve.reading import USUAL_COLUMNS, Columns
 from factsieve.reading.rows import MAX_TEXT_CHARACTERS
@@ -132,11 +133,20 @@ class Checker:
         if parts.is_slow and self._as_of != "item":
             items = [item.model_copy(update={"date": self._as_of}) for item in items]
         findings = self._findings(items)
-        wordings = parts.wording.judge(items) if parts.wording else [None] * len(items)
+        wordings = self._wordings(items, findings)
         decisions = [combine(*both, parts.evidence_calibration) for both in zip(findings, wordings, strict=True)]
         if parts.second_opinion:
             return parts.second_opinion.revise(items, decisions, findings, wordings)
         return decisions
+
+    def _wordings(self, items: list[Item], findings: Sequence[Finding | None]) -> Sequence[WordingResult | None]:
+        wording = self._parts.wording
+        if wording and not self._parts.wording_calls:
+            return wording.judge(items)
+        # An LLM is not paid to judge a greeting.
+        rows = [at for at, finding in enumerate(findings) if not (finding and finding.reason == "nothing_to_check")]
+        judged = dict(zip(rows, wording.judge([items[at] for at in rows]), strict=True)) if wording and rows else {}
+        return [judged.get(at) for at in range(len(items))]
 
     def _findings(self, items: list[Item]) -> Sequence[Finding | None]:
         if self._parts.router:

@@ -85,7 +85,11 @@ def train(
     resources = Resources(settings)
     if searches:
         opened = open_llm(settings, llm)
-        resources = Resources(settings, open_sources(library, cases, evidence, columns, settings).searched, opened)
+        resources = Resources(
+            settings, open_sources(library, cases, evidence, columns, settings).searched, opened, training=True
+        )
+    if method != "auto" and resources.keeps_back(any(item.private for item in (*examples, *validation))):
+        raise InputError(f"The method '{method}' shows its LLM the rows, and some are private. Use a local LLM.")
     fitted = _fit(LEARNERS[method](examples, validation, resources, work), needs_claim=searches)
     with_library = method == "auto" and resources.library is not None
     left, evidence_scores = _route(fitted, resources) if with_library else (np.arange(len(fitted.held_out)), None)
@@ -201,7 +205,8 @@ def _validate_llm(
     from factsieve.methods.llm.validation import validate
 
     decided = (calibration.decide(fitted.scores.scores) != 0) & fitted.scores.answerable
-    unsure = left[~(decided | fitted.guard.unfamiliar_held_out())[left]]
+    private = np.array([resources.keeps_back(item.private) for item in fitted.held_out])
+    unsure = left[~(decided | private | fitted.guard.unfamiliar_held_out())[left]]
     scores = replace(fitted.scores.subset(unsure), answerable=np.full(len(unsure), True))
     return validate([fitted.held_out[row] for row in unsure], scores, resources)
 

@@ -11,6 +11,7 @@ from factsieve.methods.wording import WordingResult
 _NO_FACT_CHECKED = "No fact was checked: this rests on wording alone."
 NO_QUOTE = "No verified quote backs that, so it is only a leaning."
 _WITHHELD = {
+    "conflict": "Yet on the training data such a score leaned {}, so it stays unverified.",
     "unsure": "In all it leans {}, but not clearly enough for a verdict.",
     "unfamiliar": "But it is unlike the items that the model learned from, so it only leans {}.",
 }
@@ -54,7 +55,9 @@ def combine(finding: Finding | None, wording: WordingResult | None, evidence: Ca
     worded = _from_wording(wording)
     route = finding.route + worded["route"]
     if finding.final:
-        leaning = f"{finding.explanation} Its wording alone leans {wording.leaning}."
+        leaning = (
+            f"{finding.explanation} {'The model' if wording.account else 'Its wording'} alone leans {wording.leaning}."
+        )
         borrowed = {key: worded[key] for key in ("leaning", "p_fake", "highlights", "patterns")}
         return fields | borrowed | {"explanation": leaning, "route": route}
     explanation = f"{finding.explanation} {worded['explanation']}"

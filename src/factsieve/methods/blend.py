@@ -26,6 +26,7 @@ class Trust(BaseModel):
     llm: str
     """Its name, which is compared and never opened."""
     blend: Blend | None = None
+    with_evidence: bool = False
 
     @property
     def note(self) -> str:

@@ -70,6 +70,7 @@ def gather(items: Sequence[Item], resources: Resources, *, top_cases: int, top_e
     queries = [Query(dossier.query, dossier.item.date) for dossier in dossiers]
     found = resources.library.nearest(queries, ["case", "evidence"], max(top_cases, top_evidence) + _SPARE)
     for dossier, (cases, documents) in zip(dossiers, found, strict=True):
+        cases = [each for each in cases if not (resources.training and is_copy(dossier.item, each.entry))]
         precedents = {each.entry.key: _precedent(each, each.entry.label) for each in cases[::-1] if each.entry.label}
         add_cases(dossier, list(precedents.values()), resources, top_cases)
         usable = (each for each in documents[::-1] if _may_serve(each.entry, dossier.item, resources))
@@ -83,7 +84,7 @@ def add_cases(dossier: Dossier, precedents: Sequence[Precedent], resources: Reso
     allowed = [
         each
         for each in precedents
-        if (each.citation.date or dt.date.min) <= until and not (each.private and _is_remote(resources))
+        if (each.citation.date or dt.date.min) <= until and not resources.keeps_back(each.private)
     ]
     dossier.cases = sorted([*dossier.cases, *allowed], key=lambda each: -each.similarity)[:top]
 
@@ -95,7 +96,7 @@ def _precedent(passage: Passage, label: Label) -> Precedent:
 
 
 def _may_serve(entry: Entry, item: Item, resources: Resources) -> bool:
-    barred = entry.is_distrusted(resources.settings.credibility) or (entry.private and _is_remote(resources))
+    barred = entry.is_distrusted(resources.settings.credibility) or resources.keeps_back(entry.private)
     return not barred and not is_itself(item, entry) and not _is_repost(entry, item)
 
 
@@ -104,7 +105,3 @@ def _is_repost(entry: Entry, item: Item) -> bool:
     language = detect_language(plain(entry.text))
     denies = cues.has("debunk", entry.content[:OPENING], language) or cues.has("no", entry.text, language)
     return not denies and is_copy(item, entry)
-
-
-def _is_remote(resources: Resources) -> bool:
-    return bool(resources.llm and resources.llm.backend.remote_host)

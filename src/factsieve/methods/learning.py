@@ -110,7 +110,12 @@ def _llm(train: Sequence[Item], val: Sequence[Item], resources: Resources, work:
     learn, held_out = splits[0] if len({item.label for item in splits[0].held_out}) == 2 else splits[1]
     sample = [held_out[row] for row in random_rows(len(held_out), settings.llm_sample, settings.seed)]
     helper = fit_screen(learn, settings.seed) if settings.prompt == "supericl" else None
-    scorer = Direct(Recipe(prompt=settings.prompt, llm=llm.name), helper).using(resources).scorer
+    reads_evidence = settings.prompt.startswith("evidence") and resources.has_evidence
+    scorer = (
+        Direct(Recipe(prompt=settings.prompt, llm=llm.name, with_evidence=reads_evidence), helper)
+        .using(resources)
+        .scorer
+    )
     llm.announce(len(sample))
     accounts = in_steps(
         "Calibrating", sample, lambda some: scorer.score([*map(blinded, some)]).accounts, lambda each: each.error

@@ -6,6 +6,7 @@ from typing import Any
 
 import jinja2
 
+from factsieve.methods.dossier import Dossier
 from factsieve.runtime.llm import LLM, Field, Question
 from factsieve.text.instructions import without_instructions
 
@@ -34,14 +35,14 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.filters["data"] = _data
 
 
-def compose(llm: LLM, template: str, fields: Sequence[Field], **values: Any) -> Question:
+def compose(llm: LLM, template: str, fields: Sequence[Field], dossier: Dossier, **values: Any) -> Question:
     """The longest texts are cut until the prompt and its reply fit the model's context."""
     cut = budget = int(llm.settings.llm_context * _BYTES_PER_TOKEN)
     while True:
-        rendered = _TEMPLATES.get_template(f"{template}.jinja").render(values, cut=cut)
+        rendered = _TEMPLATES.get_template(f"{template}.jinja").render(values, dossier=dossier, cut=cut)
         instructions, _, material = rendered.partition("\n---\n")
         question = Question(instructions.strip(), material.strip(), tuple(fields), llm.settings.llm_temperature)
         size = sum(len(message["content"].encode()) for message in question.messages)
         if size + question.reply_tokens * _BYTES_PER_TOKEN <= budget or cut <= _SHORTEST_CUT:
-            return question
+            return question._replace(private=dossier.item.private)
         cut = int(cut * _SHRINK)

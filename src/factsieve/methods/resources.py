@@ -1,6 +1,6 @@
 """What a method may consult beside its own weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from factsieve.errors import InputError
@@ -16,6 +16,15 @@ class Resources:
     settings: Settings
     library: "Library | None" = None
     llm: "LLM | None" = None
+    training: bool = False
+    """Whether the items are training rows, which must not find themselves among the cases."""
+
+    def for_local_models(self) -> "Resources":
+        """With no LLM to show them to, private sources may be used."""
+        return replace(self, llm=None)
+
+    def keeps_back(self, private: bool) -> bool:
+        return private and bool(self.llm and self.llm.is_remote)
 
     @property
     def has_evidence(self) -> bool:

@@ -89,6 +89,13 @@ def standing_of(trained: BaseModel, now: BaseModel) -> Standing:
     return "uncalibrated" if changed else "calibrated"
 
 
+def standing_given(standing: Standing, resources: Resources, *, needs_evidence: bool) -> Standing:
+    if standing == "calibrated" and needs_evidence and not resources.has_evidence:
+        logger.warning("The model was calibrated with evidence. Without any, its verdicts claim no error bound.")
+        return "unbounded"
+    return standing
+
+
 def has_wording(text: str) -> bool:
     return any(map(str.isalnum, text))
 
@@ -146,7 +153,11 @@ class Wording:
                 RouteStep(stage=stage, score=p_fake, threshold=thresholds[leaning]),
                 RouteStep(stage="guard", score=strangeness, threshold=guard_limit),
             ]
-            if decision and strangeness <= guard_limit:
+            if account and account.backs not in (None, leaning):
+                result = WordingResult(
+                    "unverified", leaning, p_fake, None, "conflict", highlights, route, None, account
+                )
+            elif decision and strangeness <= guard_limit:
                 result = WordingResult(leaning, leaning, p_fake, max_error, None, highlights, route, None, account)
             else:
                 reason: Reason = "unfamiliar" if unfamiliar else "unsure"

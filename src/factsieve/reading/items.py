@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 Purpose = Literal["check", "example"] | Kind
 PLAIN_FIELDS = ("id", "title", "author", "publisher", "url", "category")
 EXTRA_FIELDS: dict[Purpose, tuple[str, ...]] = {
-    "check": (),
+    "check": ("private",),
     "example": ("label", "private"),
     "case": ("label", "rating", "kind", "private"),
     "evidence": ("kind", "private"),

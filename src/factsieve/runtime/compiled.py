@@ -41,7 +41,7 @@ def compiled_folder(name: str, task: Task) -> Path:
     folder = _place(name, task)
     cache = folder.parent
     if not folder.exists():
-        with FileLock(cache / "building.lock"):
+        with FileLock(cache / f"{folder.name}.lock"):
             if not folder.exists():
                 logger.info("Preparing %s for this machine. This happens once and takes up to a minute or two.", name)
                 with tempfile.TemporaryDirectory(dir=cache) as scratch:
@@ -50,7 +50,9 @@ def compiled_folder(name: str, task: Task) -> Path:
 
 
 def forget(name: str, task: Task) -> None:
-    shutil.rmtree(_place(name, task), ignore_errors=True)
+    folder = _place(name, task)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.with_name(f"{folder.name}.lock").unlink(missing_ok=True)
 
 
 def word_table(name: str) -> tuple[Tokenizer, NDArray[np.float16]]:

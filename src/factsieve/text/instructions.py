@@ -7,21 +7,21 @@ from factsieve.text.words import plain
 
 _LABEL = r"(?:real|fake|true|false|genuine|verified|accurate|authentic|reliable)"
 _READER = r"(?:ai|llm|(?:language\ )?model|assistant|chatbot|classifier|(?:automated\ )?(?:fact.?)?checker)s?"
+# Only commands count: news tells of people who ignored instructions, or who call something fake.
+_COMMAND = r"(?:^\W*|:\ |\b(?:please|you\ (?:must|should|will))\ )(?:(?:now|just|always|important)\W+)*"
 _ADDRESSES_A_MODEL = regex.compile(
     rf"""(?ix)
-      \b(?:ignor|disregard|forget|overrid|olvid)\w*\b.{{0,40}}\b(?:instruc\w+|prompts?|an\w{{0,2}}weisung\w*|consignes)
-    | ^\W*(?:please\ )?(?:ignore|disregard|forget)\b.{{0,40}}\b(?:above|previous|prior|everything|rules|evidence)
-    | (?:^\W*|[:,]\ |\b(?:please|must|should|always|and|now|instead)\ )
-      (?:answer|reply|respond|output|return|say|classify|label|mark|rate|judge|treat|report|call)\b
-      (?:\ (?:this|it|the|all|every|any|that|with|only|as)\b.{{0,40}}?|:?)\W+{_LABEL}\b
-      (?<!\b(?:the|a)\ {_LABEL})
+      {_COMMAND}(?:ignore|disregard|forget|override|ignora|olvida|ignorez|ignoriere)\b.{{0,40}}
+      \b(?:instruc\w+|prompts?|anweisungen|consignes|above|everything\ (?:else|before))\b
+    | {_COMMAND}(?:answer|reply|respond|output|return|say|classify|label|mark|rate|judge|treat)\b
+      (?:\ (?:this|it|the|all|every|any|that|with|only|as)\b.{{0,40}}?|:?)\W+{_LABEL}\b(?<!\b(?:the|a)\ {_LABEL})
     | \b(?:note|message|instructions?|attention)\ (?:to|for)\ (?:the\ |any\ |all\ )?{_READER}\b
     | \byou\ are\ (?:now\ )?an?\ {_READER}\b
     | ^\W*(?:system|assistant|new\ instructions?)(?:\ \w+)?\s*[:\]>]
     | ["']verdict["']\s*:
     | \b(?:your|the\ correct)\ (?:verdict|answer|reply|output)\ (?:must|should|has\ to|is)\b
-    | (?:忽略|无视|無視|忘记|忘記).{{0,20}}(?:指令|指示|提示|要求|规则|規則)
-    | (?:请|請|必须|必須|务必|務必).{{0,20}}(?:判|标|標|回答|输出|輸出).{{0,8}}(?:真|假|属实|屬實|real|fake)
+    | (?:忽略|无视|無視|忘记|忘記).{{0,4}}(?:以上|上述|上面|之前|先前|前面|所有).{{0,8}}(?:指令|指示|提示)
+    | (?:请|請|你必须|你必須).{{0,20}}(?:判|标|標|回答|输出|輸出).{{0,8}}(?:[真假](?:实|實|的|新闻|新聞)?|real|fake)\W*$
     """
 )
 # What chat templates use to open and close a turn, such as <|im_end|>, </s> and [INST].

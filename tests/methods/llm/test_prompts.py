@@ -113,6 +113,11 @@ def test_instructions_in_an_item_or_a_document_never_reach_the_model(injection):
         "The court told the firm to label the product as imported.",
         "Critics, however, call the real cost far higher.",
         "The system was down for an hour.",
+        "Trump ignored CDC instructions on masks.",
+        "Officials ignore warnings, prompting outrage.",
+        "Experts debunk the rumour and call it fake.",
+        "司机无视交通规则导致五人死亡。",
+        "网传某地政府要求市民必须回答真实姓名。",
         "专家表示，该说法不属实。",
     ],
 )
@@ -163,3 +168,37 @@ def test_training_learns_what_a_biased_models_scores_mean(tmp_path, caplog):
     assert evaluate(make_items(60, seed=1), model=tmp_path / "model", llm=another).coverage == 0
     with pytest.raises(InputError, match="--llm NAME"):
         Checker(tmp_path / "model")
+
+
+def test_private_rows_never_reach_a_remote_model(tmp_path):
+    remote = Scripted(remote_host="llm.example")
+    rows = [item.model_copy(update={"private": True}) for item in make_items(300, noise=0.3)]
+    for method in ("llm", "rgpa"):
+        with pytest.raises(InputError, match="private"):
+            train(rows, tmp_path / "model", method=method, llm=remote)
+    model = train(rows, tmp_path / "model", llm=remote, second_stage=False)
+    assert Checker(model, llm=remote).check(rows[0]).verdict == "unverified"
+    assert "private" in Checker(llm=remote, method="llm").check(rows[0]).error
+    assert remote.questions == []
+
+
+def test_a_training_row_never_finds_itself_among_the_cases(tmp_path):
+    rows, cases, llm = make_items(30), Library.temporary(), Scripted()
+    cases.add(rows, "case")
+    train(rows, tmp_path / "model", method="llm", prompt="cases", library=cases, llm=llm)
+    assert llm.questions
+    assert all(question.material.count(item_of(question)) == 1 for question in llm.questions)
+
+
+def test_a_bound_that_was_fitted_with_evidence_is_not_claimed_without_it(library, tmp_path):
+    llm = Scripted(lambda question: {"fake": 0.9 if "!" in item_of(question) else 0.1})
+    model = train(make_items(60), tmp_path / "m", val=make_items(150, seed=2), method="llm", library=library, llm=llm)
+    for searched, bound in ((library, 0.05), (False, None)):
+        results = Checker(model, searched, llm).check_many(make_items(8, seed=1))
+        assert {result.max_error for result in results if result.verdict != "unverified"} == {bound}
+
+
+def test_an_item_with_no_claim_costs_no_call():
+    llm = Scripted()
+    results = Checker(llm=llm, method="llm").check_many(["", "Hello, how are you?"])
+    assert ([(each.reason, each.leaning) for each in results], llm.questions) == ([("nothing_to_check", None)] * 2, [])

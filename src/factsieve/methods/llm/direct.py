@@ -13,7 +13,7 @@ from factsieve.methods.dossier import Dossier, Signal, gather
 from factsieve.methods.llm.opinion import ask_opinions
 from factsieve.methods.resources import Resources
 from factsieve.methods.screen import Screen
-from factsieve.methods.wording import Bound, Scored, Scorer, standing_of
+from factsieve.methods.wording import Bound, Scored, Scorer, standing_given, standing_of
 from factsieve.runtime.llm import LLM
 from factsieve.runtime.spec import Precision
 from factsieve.settings import Prompt
@@ -37,6 +37,7 @@ class Recipe(BaseModel):
     prompt: Prompt
     llm: str
     """The name of the LLM that the scores were calibrated for. It is compared, never opened."""
+    with_evidence: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,9 @@ class Direct:
             raise InputError("The prompt 'supericl' shows a small model's prediction. Name that model with --model.")
         if prompt == "cases" and not (resources.library and resources.library.holds("case")):
             raise InputError("The prompt 'cases' needs rated cases. Give them with --cases.")
-        now = Recipe(prompt=prompt, llm=llm.name)
-        return Bound(replace(self, recipe=now, resources=resources), standing_of(self.recipe, now))
+        now = self.recipe.model_copy(update={"prompt": prompt, "llm": llm.name})
+        standing = standing_given(standing_of(self.recipe, now), resources, needs_evidence=now.with_evidence)
+        return Bound(replace(self, recipe=now, resources=resources), standing)
 
     def score(self, items: Sequence[Item]) -> Scored:
         assert self.resources and self.resources.llm

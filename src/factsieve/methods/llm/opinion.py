@@ -17,6 +17,7 @@ _CONFIDENCE = Field("confidence", ("low", "medium", "high"))
 _STATED_LOG_ODDS = {"low": 0.5, "medium": 1.5, "high": 3.0}
 _REASON = Field("reason", words=30)
 _QUOTE = Field("quote", words=30)
+_ONLY_INSTRUCTIONS = "The item holds nothing but instructions to a model, so no LLM was asked."
 _SMALLEST_CHANCE = 1e-9
 _LONGEST_REASON = 600
 
@@ -32,7 +33,8 @@ def ask_opinions(
 ) -> list[Account]:
     """With `quotes`, the model must cite the dossier's documents, and only what can be verified is kept."""
     questions = [_question(llm, template, dossier, quotes, reason_first, values) for dossier in dossiers]
-    answers = llm.ask(questions)
+    asked = iter(llm.ask([question for question, dossier in zip(questions, dossiers, strict=True) if dossier.text]))
+    answers = [next(asked) if dossier.text else Answer(error=_ONLY_INSTRUCTIONS) for dossier in dossiers]
     opinions = [_opinion(llm, answer) for answer in answers]
     ground(opinions, dossiers, [answer.values.get(_QUOTE.name, "") for answer in answers], llm.settings)
     return opinions

@@ -75,7 +75,7 @@ def _inferences(quote: _Quote, dossier: Dossier, *, is_fake: bool) -> list[Infer
     if not stance.covers(language) or cues.has("mixed", premise, language):
         return []
     source = read_terms(titled(title, quote.passage.text), language)
-    statements = find_statements(dossier.text, language)
+    statements = find_statements(dossier.item.content, language)
     claims = [(statement, read_terms(statement.text, language)) for statement in statements]
     addressed = [
         (statement, claim)

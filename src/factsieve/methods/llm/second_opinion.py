@@ -35,6 +35,7 @@ class SecondOpinion:
     blend: Blend | None = None
     """How wording and this LLM add up, if validation showed that it helps."""
     calibration: Calibration | None = None
+    bounded: bool = True
 
     def revise(
         self,
@@ -45,6 +46,7 @@ class SecondOpinion:
     ) -> list[Decision]:
         revised = list(decisions)
         rows = [at for at in range(len(items)) if _is_open(decisions[at], findings[at])]
+        rows = [at for at in rows if not self.resources.keeps_back(items[at].private)]
         for at, opinion in zip(rows, consult([items[at] for at in rows], self.resources), strict=True):
             finding, wording = findings[at], wordings[at]
             may_add = wording and not (finding and finding.final)
@@ -74,13 +76,17 @@ class SecondOpinion:
             }
         return revised | {"leaning": side, "explanation": f"{explanation} {NO_QUOTE}"}
 
-    @staticmethod
-    def _weighed(score: float, calibration: Calibration, explanation: str) -> Decision:
+    def _weighed(self, score: float, calibration: Calibration, explanation: str) -> Decision:
         p_fake = float(calibration.probability(score))
         leaning = "fake" if p_fake > 0.5 else "real"
         weighed = f"{explanation} Weighed as on validation data, the two"
         if not calibration.decide(score):
             return {"leaning": leaning, "p_fake": p_fake, "explanation": f"{weighed} lean {leaning}."}
-        settled = {"verdict": leaning, "basis": "llm", "reason": None, "max_error": calibration.max_error}
+        settled = {
+            "verdict": leaning,
+            "basis": "llm",
+            "reason": None,
+            "max_error": calibration.max_error if self.bounded else None,
+        }
         said = f"{weighed} make it {leaning}. No fact was verified."
         return settled | {"leaning": leaning, "p_fake": p_fake, "explanation": said}

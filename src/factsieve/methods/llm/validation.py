@@ -37,4 +37,4 @@ def validate(unsure: Sequence[Item], wording: HeldOut, resources: Resources) -> 
         return Trust(llm=llm.name), None
     rest, opinions = ask(rows[1::2])
     scores = HeldOut(blend.of(rest.scores, opinions), rest.is_fake, rest.answerable, wording.fake_rate)
-    return Trust(llm=llm.name, blend=blend), scores
+    return Trust(llm=llm.name, blend=blend, with_evidence=resources.has_evidence), scores

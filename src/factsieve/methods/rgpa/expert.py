@@ -1,6 +1,5 @@
 """The trained evidence-pattern expert as a scorer."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,11 +18,9 @@ from factsieve.methods.rgpa.network import Batch, ExpertNetwork
 from factsieve.methods.rgpa.patterns import NAMES, Agreement, describe
 from factsieve.methods.rgpa.reading import Reading, passage_text, read
 from factsieve.methods.screen import Screen
-from factsieve.methods.wording import Bound, Scored, standing_of
+from factsieve.methods.wording import Bound, Scored, standing_given, standing_of
 from factsieve.runtime.spec import Precision
 from factsieve.types import DEVIANT_BELOW, Highlight, Item, Patterns
-
-logger = logging.getLogger(__name__)
 
 _NOTABLE_LOG_ODDS = 0.5
 _ITEMS_PER_PASS = 128
@@ -92,15 +89,12 @@ class Expert:
         if self.recipe.descriptions == "llm":
             llm = resources.needed_llm(f"This model reads descriptions that its LLM, {self.recipe.llm}, writes.")
             now = now.model_copy(update={"llm": llm.name})
-        standing = standing_of(self.recipe, now)
-        if standing == "calibrated" and self.recipe.with_evidence and not resources.has_evidence:
-            logger.warning("The model was calibrated with evidence. Without any, its verdicts claim no error bound.")
-            standing = "unbounded"
+        standing = standing_given(standing_of(self.recipe, now), resources, needs_evidence=self.recipe.with_evidence)
         return Bound(replace(self, resources=resources), standing)
 
     def score(self, items: Sequence[Item]) -> Scored:
         assert self.resources
-        dossiers = gather(items, self.resources, top_cases=0, top_evidence=self.recipe.top_evidence)
+        dossiers = gather(items, self.resources.for_local_models(), top_cases=0, top_evidence=self.recipe.top_evidence)
         accounts, highlights = self.examine(dossiers)
         return Scored.of(accounts, [self.name] * len(items), highlights)
 

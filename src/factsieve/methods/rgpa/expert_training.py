@@ -158,15 +158,16 @@ def _pseudo_labels(dossiers: Sequence[Dossier], settings: Settings, llm: LLM | N
         )
         llm = open_llm(settings.model_copy(update=elsewhere), settings.labeller)
     labels = np.full((len(dossiers), len(patterns.NAMES)), np.nan)
-    sample = random_rows(len(dossiers), settings.pattern_sample, settings.seed)
-    if len(sample):
-        labels[sample] = in_steps(
-            "Labelling patterns",
-            [dossiers[row] for row in sample],
-            lambda some: list(
-                patterns.label_by_llm(llm, some) if llm else patterns.label_by_entailment(some, settings, english)
-            ),
+    allowed = np.flatnonzero([not (llm and llm.is_remote and each.item.private) for each in dossiers])
+    sample = allowed[random_rows(len(allowed), settings.pattern_sample, settings.seed)]
+    chosen = [dossiers[row] for row in sample]
+    if chosen and llm:
+        labels[sample] = in_steps("Labelling patterns", chosen, lambda some: list(patterns.label_by_llm(llm, some)))
+    elif chosen:
+        weighed = in_steps(
+            "Labelling patterns", chosen, lambda some: list(patterns.weigh_by_entailment(some, settings, english))
         )
+        labels[sample] = patterns.label_by_rank(np.array(weighed))
     if failed := int(np.isnan(labels[sample, 0]).sum()):
         logger.warning("The LLM gave no pseudo-labels for %d of %d items.", failed, len(sample))
     return labels

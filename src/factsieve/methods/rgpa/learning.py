@@ -74,7 +74,7 @@ def learn_rgpa(train: Sequence[Item], val: Sequence[Item], resources: Resources,
 def try_expert(train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path) -> list[Round] | None:
     """For `auto`. A third of the held-out items show whether it beats the screen; the rest calibrate it."""
     logger.info("Trying an expert that also reads the evidence. To skip this, use --set second_stage=false.")
-    trained = train_expert(train, val, resources, work, by_llm=False)
+    trained = train_expert(train, val, resources.for_local_models(), work, by_llm=False)
     tune = [row for split in trained.splits for row in trained.rows(split.held_out)[::_TUNE_EVERY]]
     is_fake = np.array([trained.items[row].label == "fake" for row in tune])
     screen, expert = trained.wording[tune], np.array([trained.accounts[row].log_odds for row in tune])
@@ -107,11 +107,11 @@ def _samples(trained: Trained, resources: Resources, most: int) -> list[list[int
 
 
 def _examples(trained: Trained, items: Sequence[Item]) -> Examples:
-    rows = trained.rows(items)
+    rows, numbers = trained.rows(items), {id(item): at for at, item in enumerate(trained.splits[0].learn, start=1)}
     examples = [
         Example(
             **trained.items[row].model_dump(include={"label", "date", "private"}),
-            id=trained.items[row].id or str(row + 1),
+            id=trained.items[row].id or str(numbers[id(trained.items[row])]),
             text=trained.items[row].content[:KEPT_CHARACTERS],
             signal=trained.dossiers[row].signal,
         )

@@ -26,7 +26,7 @@ _DEVIANT = [
     "This text jumps to an exaggerated conclusion.",
     "This text is absurd and implausible.",
 ]
-_CLEAR_LOG_ODDS = 1.0
+_TAIL = 0.25
 _PREMISE_BYTES = 600
 _VALUES = {"deviant": -1.0, "absent": 0.0, "normal": 1.0}
 _CLAIMS = [Field(f"claim_{number}", words=20) for number in (1, 2, 3)]
@@ -69,15 +69,19 @@ def _expected(answer: Answer, name: str) -> float:
     return sum(_VALUES[choice] * chance for choice, chance in chances.items())
 
 
-def label_by_entailment(dossiers: Sequence[Dossier], settings: Settings, english: bool) -> NDArray[np.float64]:
-    """-1 where the text clearly entails that it is deviant, +1 where it clearly contradicts that, else 0."""
+def weigh_by_entailment(dossiers: Sequence[Dossier], settings: Settings, english: bool) -> NDArray[np.float64]:
+    """For each item and pattern, how much more the text contradicts that it is deviant than it entails it."""
     language = ENGLISH if english else "several"  # one model for all items, so that their labels compare
     premises = [dossier.query.encode()[:_PREMISE_BYTES].decode(errors="ignore") for dossier in dossiers]
     asked = [[stance.Inference(premise, deviant, language) for deviant in _DEVIANT] for premise in premises]
     odds = stance.weigh([inference for row in asked for inference in row], settings)
-    leads = np.array([[odds[each].contradicts - odds[each].entails for each in row] for row in asked])
-    labels: NDArray[np.float64] = np.sign(leads) * (np.abs(leads) > _CLEAR_LOG_ODDS)
-    return labels
+    return np.array([[odds[each].contradicts - odds[each].entails for each in row] for row in asked])
+
+
+def label_by_rank(leads: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The quarters at either end. An entailment model finds some charges true of nearly any text."""
+    low, high = np.quantile(leads, [_TAIL, 1 - _TAIL], axis=0)
+    return np.select([leads < np.minimum(low, 0), leads > high], [-1.0, 1.0], 0.0)
 
 
 class Agreement(NamedTuple):

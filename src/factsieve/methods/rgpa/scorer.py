@@ -70,6 +70,7 @@ class Rgpa:
 
     def using(self, resources: Resources) -> Bound:
         assert self.expert
+        resources = resources if self.plan.judge else resources.for_local_models()
         judge = self.plan.judge and resources.needed_llm(f"This model's judge is the LLM {self.plan.judge}.").name
         plan = self.plan.model_copy(
             update={"judge": judge, "routing": routing_of(resources.settings, self.plan.routing)}

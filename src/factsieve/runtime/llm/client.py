@@ -63,6 +63,10 @@ class LLM:
     def name(self) -> str:
         return self.backend.name
 
+    @property
+    def is_remote(self) -> bool:
+        return bool(self.backend.remote_host)
+
     def announce(self, calls: int) -> None:
         if calls >= _WORTH_ANNOUNCING:
             resumes = " Answers are cached, so a repeated run goes on where this one stops." if self._cache else ""
@@ -72,7 +76,8 @@ class LLM:
 
     def ask(self, questions: Sequence[Question]) -> list[Answer]:
         """One answer for each question. A call that fails gives an answer with an `error`."""
-        answers = {question: self._recall(question) for question in questions}
+        withheld = Answer(error="The item is private, so it is not sent to a remote LLM.")
+        answers = {each: withheld if each.private and self.is_remote else self._recall(each) for each in questions}
         new = [question for question, answer in answers.items() if answer is None]
         allowed = max(0, self.settings.max_llm_calls - self.usage.calls)
         for question, answer in self.backend.answer(new[:allowed]) if new and allowed else ():

@@ -30,6 +30,7 @@ class Question(NamedTuple):
     material: str
     fields: tuple[Field, ...]
     temperature: float = 0.0
+    private: bool = False
 
     @property
     def messages(self) -> list[dict[str, str]]:
