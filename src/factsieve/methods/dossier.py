@@ -102,6 +102,7 @@ def _may_serve(entry: Entry, item: Item, resources: Resources) -> bool:
 
 def _is_repost(entry: Entry, item: Item) -> bool:
     """A fact-check that quotes the item in order to deny it is no repost."""
+    if not is_copy(item, entry):
+        return False
     language = detect_language(plain(entry.text))
-    denies = cues.has("debunk", entry.content[:OPENING], language) or cues.has("no", entry.text, language)
-    return not denies and is_copy(item, entry)
+    return not (cues.has("debunk", entry.content[:OPENING], language) or cues.has("no", entry.text, language))

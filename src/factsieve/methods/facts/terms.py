@@ -75,10 +75,17 @@ class Terms:
         initials = {_initials(name) for name in self.names if len(name) > 1}
         return {stem(word.text, self.language) for word in self.words} | initials
 
+    @cached_property
+    def _stems_by_prefix(self) -> dict[str, list[str]]:
+        grouped: dict[str, list[str]] = {}
+        for each in self._stems:
+            grouped.setdefault(each[:_SHARED_PREFIX], []).append(each)
+        return grouped
+
     def holds(self, term: Term) -> bool:
         if self.language == CHINESE:
             return term.stem in self.text.casefold()
-        return term.stem in self._stems or any(_akin(term.stem, other) for other in self._stems)
+        return any(_akin(term.stem, other) for other in self._stems_by_prefix.get(term.stem[:_SHARED_PREFIX], ()))
 
     def holds_name(self, name: list[Term]) -> bool:
         """ "Okafor" stands for "Ines Okafor" and "WHO" for its long form, but "Tom Okafor" does not."""
@@ -154,8 +161,6 @@ def _initials(name: list[Term]) -> str:
 
 
 def _akin(one: str, other: str) -> bool:
-    """Stemmers leave "Nigeria" and "Nigerian" apart."""
-    if one[:_SHARED_PREFIX] != other[:_SHARED_PREFIX]:
-        return False
+    """Of two stems that start alike. Stemmers leave "Nigeria" and "Nigerian" apart."""
     root = max(len(one), len(other)) - 2
     return one[:root] == other[:root]
