@@ -10,16 +10,21 @@ from factsieve.evaluation.calibration import Calibration
 from factsieve.methods.resources import Resources
 from factsieve.methods.wording import Consulting, Scorer, Uncalibrated, Wording, standing_given
 from factsieve.model import Model
+from factsieve.runtime.llm import LLM
+from factsieve.settings import Settings
 
 if TYPE_CHECKING:
+    from factsieve.library import Library
     from factsieve.methods.facts import Router
     from factsieve.methods.llm.second_opinion import SecondOpinion
 
 logger = logging.getLogger(__name__)
 
-METHODS = ("auto", "screen", "slim", "rgpa", "llm")
+METHODS = ("auto", "screen", "slim", "rgpa", "llm", "llm-gan")
 SEARCHING = ("auto", "rgpa", "llm")
-"""The methods that may consult a library and an LLM."""
+"""The methods that may consult a library."""
+ASKING = (*SEARCHING, "llm-gan")
+"""The methods that may consult an LLM."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,14 @@ def choose_method(method: str | None, model: Model | None, *, with_sources: bool
     return method
 
 
+def gather_resources(settings: Settings, library: "Library | None", llm: LLM | None) -> Resources:
+    if not (settings.strategy and llm):
+        return Resources(settings, library, llm)
+    from factsieve.methods.llm_gan.detector import strategy_in
+
+    return Resources(settings, library, llm, strategy=strategy_in(settings.strategy))
+
+
 def assemble(method: str, model: Model | None, resources: Resources) -> Parts:
     budget = resources.settings.model_dump(include={"max_error", "fake_rate"}, exclude_unset=True)
     if method == "llm" and not (model and model.card.scorer == "llm"):
@@ -75,7 +88,7 @@ def assemble(method: str, model: Model | None, resources: Resources) -> Parts:
 
         calibration = model.evidence_calibration(**budget) if model else None
         parts = replace(parts, router=Router(resources.library, resources.settings), evidence_calibration=calibration)
-    if resources.llm and not parts.calls_per_item:
+    if resources.llm and not parts.calls_per_item and (model or method == "auto"):
         if method == "auto":
             parts = replace(parts, second_opinion=_second_opinion(model, resources, budget))
         else:
@@ -110,16 +123,21 @@ def _second_opinion(model: Model | None, resources: Resources, budget: dict[str,
     from factsieve.methods.llm.second_opinion import SecondOpinion
 
     assert resources.llm
-    if model and model.trust and model.trust.llm == resources.llm.name:
+    if model and model.trust and resources.strategy is None:
+        resources = replace(resources, strategy=model.trust.strategy)
+    if model and model.trust and (model.trust.llm, model.trust.strategy) == (resources.llm.name, resources.strategy):
         bounded = standing_given("calibrated", resources, needs_evidence=model.trust.with_evidence) == "calibrated"
         return SecondOpinion(resources, model.trust.blend, model.llm_calibration(**budget), bounded)
     if model:
-        logger.info("The model was not trained with this LLM, so its opinion counts only with a verified quote.")
+        logger.info(
+            "The model was not trained with this LLM and strategy, so its opinion counts only with a verified quote."
+        )
     return SecondOpinion(resources)
 
 
 def _nothing_to_consult(method: str) -> str:
-    train = "train a model with `factsieve train FILE --out DIR` and pass --model DIR"
+    flag = "" if method == "auto" else f" --method {method}"
+    train = f"train a model with `factsieve train FILE --out DIR{flag}` and pass --model DIR"
     if method != "auto":
         return f"The method '{method}' needs a model: {train}."
     return (

@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence, Sized
 from pathlib import Path
 from typing import Any, Literal
 
-from factsieve.assembly import SEARCHING, assemble, choose_method
+from factsieve.assembly import ASKING, SEARCHING, assemble, choose_method, gather_resources
 from factsieve.errors import InputError
 from factsieve.evaluation.trials import as_sources, settings_with
 from factsieve.methods.auto import Decision, combine
 from factsieve.methods.finding import Finding, nothing_to_check
-from factsieve.methods.resources import Resources
 from factsieve.methods.wording import WordingResult
 from factsieve.model import Model
 from factsieve.reading import USUAL_COLUMNS, Columns
@@ -60,9 +59,9 @@ class Checker:
             raise InputError(f"as_of takes a datetime.date, not {as_of!r}.")
         self._as_of = as_of
         searches = self.method in SEARCHING
-        self.llm = open_llm(settings, llm) if searches else None
+        self.llm = open_llm(settings, llm) if self.method in ASKING else None
         self._library, searched = open_sources(library, cases, evidence, columns, settings) if searches else Sources()
-        self._parts = assemble(self.method, self.model, Resources(settings, searched, self.llm))
+        self._parts = assemble(self.method, self.model, gather_resources(settings, searched, self.llm))
         self._batch_size = max(_SLOW_BATCH, settings.llm_concurrency) if self._parts.is_slow else _FAST_BATCH
 
     @property
@@ -143,15 +142,15 @@ class Checker:
         wording = self._parts.wording
         if wording and not self._parts.wording_calls:
             return wording.judge(items)
-        # An LLM is not paid to judge a greeting.
-        rows = [at for at, finding in enumerate(findings) if not (finding and finding.reason == "nothing_to_check")]
+        # An LLM is not paid to judge a greeting, or what the library has settled.
+        rows = [at for at, each in enumerate(findings) if not (each and each.reason in (None, "nothing_to_check"))]
         judged = dict(zip(rows, wording.judge([items[at] for at in rows]), strict=True)) if wording and rows else {}
         return [judged.get(at) for at in range(len(items))]
 
     def _findings(self, items: list[Item]) -> Sequence[Finding | None]:
         if self._parts.router:
             return self._parts.router.judge(items)
-        if self.method not in SEARCHING:
+        if self.method not in ASKING:
             return [None] * len(items)
         nothing_found = None if self._parts.wording else Finding()
         return [nothing_found if has_claim(item.content) else nothing_to_check() for item in items]

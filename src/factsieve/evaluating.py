@@ -3,22 +3,21 @@
 import logging
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from factsieve import progress
 from factsieve.assembly import choose_method
 from factsieve.checker import Checker
 from factsieve.errors import FactsieveError, InputError
 from factsieve.evaluation.breakdown import Breakdown
-from factsieve.evaluation.metrics import SIGNS, measure
-from factsieve.evaluation.report import Report
+from factsieve.evaluation.metrics import measure_verdicts
+from factsieve.evaluation.report import Explanations, Report
 from factsieve.evaluation.trials import as_sources, blinded, random_rows, settings_with
 from factsieve.model import Model
 from factsieve.reading import USUAL_COLUMNS, Columns, Source, load_labelled
-from factsieve.runtime.llm import GivenLLM
+from factsieve.runtime.llm import GivenLLM, Usage, llm_for, open_llm
 from factsieve.settings import Settings
 from factsieve.sources import GivenLibrary, open_sources
 from factsieve.types import Item
@@ -26,6 +25,7 @@ from factsieve.types import Item
 logger = logging.getLogger(__name__)
 
 _QUERY_CHARACTERS = 2000
+_BULK = {"explanation": "", "claims": (), "citations": (), "highlights": (), "route": ()}
 
 
 def evaluate(
@@ -41,6 +41,8 @@ def evaluate(
     limit: int | None = None,
     remove_evidence: float = 0.0,
     replace_evidence: float = 0.0,
+    stress: bool = False,
+    explanations: bool = False,
     settings: Settings | None = None,
     **overrides: Any,
 ) -> Report:
@@ -48,6 +50,7 @@ def evaluate(
 
     The home folder is ignored, so that a run repeats. `limit` takes a seeded random subset.
     For the shares `remove_evidence` and `replace_evidence` of them, a search finds nothing, or another item's evidence.
+    `stress` and `explanations` add those reports; the setting `judge` names an LLM to score explanations.
     Other keywords, such as `max_error` and `fake_rate`, are settings.
     """
     settings = settings_with(settings, overrides, use_home=False)
@@ -66,43 +69,63 @@ def evaluate(
         others = [item.content[:_QUERY_CHARACTERS] for item in items]
         searched = Degraded(searched, settings, remove_evidence, replace_evidence, others)
     checker = Checker(loaded, searched or False, llm, method=method, as_of="item", settings=settings)
+    judge = llm_for("judge", settings)
+    if judge and judge.is_remote and ((searched and searched.holds_private()) or _has_private_examples(loaded)):
+        raise InputError("Explanations may quote private sources, so their judge has to be a local LLM.")
     repeats = checker.model.count_repeats(items) if checker.model else None
     if repeats:
         logger.warning("%d of %d test items repeat training items, which flatters the scores.", repeats, len(items))
 
-    leanings, verdicts, p_fake = [], [], []
-    errors: list[str] = []
-    breakdown, asked_before = Breakdown(), checker.llm.usage.asked if checker.llm else 0
-    started = time.perf_counter()
-    results = checker.stream([blinded(item) for item in items])
+    breakdown, verdicts = Breakdown(), []
+    usage = checker.llm.usage if checker.llm else Usage()
+    before, started = replace(usage), time.perf_counter()
     with progress.task("Evaluating", len(items)) as advance:
-        for item, result in zip(items, results, strict=True):
-            leanings.append(SIGNS[result.leaning])
-            verdicts.append(SIGNS[result.verdict])
-            p_fake.append(result.p_fake)
-            if result.error:
-                errors.append(result.error)
+        for item, verdict in zip(items, checker.stream([blinded(item) for item in items]), strict=True):
+            # A million whole verdicts would not fit in memory.
+            verdicts.append(verdict if explanations or judge else verdict.model_copy(update=_BULK))
             if item.label:
-                breakdown.add(result, item.label)
+                breakdown.add(verdict, item.label)
             advance(1)
     seconds = time.perf_counter() - started
+    errors = [verdict.error for verdict in verdicts if verdict.error]
     if len(errors) == len(items):
         raise FactsieveError(f"No item could be checked. {errors[0]}")
     if errors:
         logger.warning("%d items could not be checked, and count as wrong. %s", len(errors), errors[0])
 
-    labels = np.array([SIGNS[item.label] for item in items])
-    return Report(
-        **dict(measure(labels, np.array(leanings), np.array(verdicts), np.array(p_fake, np.float64))),
+    report = Report(
+        **dict(measure_verdicts([item.label for item in items], verdicts)),
         model=model.id if isinstance(model, Model) else None if model is None else str(model),
         method=checker.method,
         items_per_second=len(items) / seconds if seconds else None,
-        llm_calls_per_item=(checker.llm.usage.asked - asked_before) / len(items) if checker.llm else 0,
+        llm_calls_per_item=(usage.asked - before.asked) / len(items),
         routes=breakdown.routes,
         patterns=breakdown.patterns,
         errors=len(errors),
         repeats_of_training=repeats,
     )
+    labelled = [item for item in items if item.label]
+    theirs = [verdict for item, verdict in zip(items, verdicts, strict=True) if item.label]
+    if explanations or judge:
+        from factsieve.probing.explanations import delete_highlights, judge_explanations, share_of_quotes_verified
+
+        report.explanations = Explanations(
+            quotes_verified=share_of_quotes_verified(verdicts, searched, usage.dropped_quotes - before.dropped_quotes),
+            deletion=delete_highlights(checker, labelled, theirs, settings.seed),
+            judge=judge.name if judge else None,
+            criteria=judge_explanations(judge, labelled, theirs) if judge else {},
+        )
+    if stress:
+        from factsieve.probing import stress as stressing
+
+        generator = llm_for("generator", settings) or checker.llm or open_llm(settings, llm)
+        report.stress = stressing.stress(checker, labelled, theirs, generator, settings.seed)
+    return report
+
+
+def _has_private_examples(model: Model | None) -> bool:
+    examples = getattr(model and model.scorer, "examples", None)
+    return bool(examples and any(each.private for each in examples.examples))
 
 
 def _load(test: Source, columns: Columns, limit: int | None, seed: int) -> list[Item]:

@@ -31,6 +31,7 @@ SCORERS = {
     "expert": "factsieve.methods.rgpa.expert:Expert",
     "rgpa": "factsieve.methods.rgpa.scorer:Rgpa",
     "llm": "factsieve.methods.llm.direct:Direct",
+    "llm-gan": "factsieve.methods.llm_gan.detector:Detector",
 }
 
 

@@ -81,12 +81,33 @@ class Settings(Routing):
     prompt: Prompt = "evidence-pattern"
 
     descriptions: Literal["fixed", "llm"] | None = None
-    labeller: str | None = None
-    labeller_url: str | None = Field(None, repr=False)
-    labeller_key: SecretStr | None = None
     pattern_sample: int = Field(300, ge=0)
     pattern_weight: float = Field(0.1, ge=0)
     routed_sample: int = Field(1500, ge=20)
+
+    rounds: int = Field(48, ge=0)
+    reflections: int = Field(48, ge=0)
+    reflector_style: Literal["zero-shot", "few-shot", "zero-shot-cot", "few-shot-cot"] = "few-shot-cot"
+    gan_batch: int = Field(8, ge=1, le=32)
+    gan_validation: int = Field(64, ge=4)
+    show_original: bool = True
+    max_strategy_words: int = Field(120, ge=0, le=1000)
+    validate_rewrites: bool = True
+    strategy: Path | None = None
+    harden: bool = False
+
+    labeller: str | None = None
+    labeller_url: str | None = Field(None, repr=False)
+    labeller_key: SecretStr | None = None
+    generator: str | None = None
+    generator_url: str | None = Field(None, repr=False)
+    generator_key: SecretStr | None = None
+    reflector: str | None = None
+    reflector_url: str | None = Field(None, repr=False)
+    reflector_key: SecretStr | None = None
+    judge: str | None = None
+    judge_url: str | None = Field(None, repr=False)
+    judge_key: SecretStr | None = None
 
     @field_validator("credibility", mode="before")
     @classmethod

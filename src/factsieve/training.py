@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from factsieve.assembly import SEARCHING
+from factsieve.assembly import ASKING, SEARCHING, gather_resources
 from factsieve.errors import InputError
 from factsieve.evaluation.calibration import Calibration, HeldOut, fewest_verdicts
 from factsieve.evaluation.card import Card
@@ -28,8 +28,8 @@ from factsieve.methods.resources import Resources
 from factsieve.methods.rounds import Round, in_steps
 from factsieve.methods.wording import Consulting, Scorer, has_wording
 from factsieve.model import Model
-from factsieve.reading import USUAL_COLUMNS, Columns, Source, load_labelled
-from factsieve.runtime.llm import GivenLLM, open_llm
+from factsieve.reading import USUAL_COLUMNS, Columns, Source, load_entries, load_labelled
+from factsieve.runtime.llm import GivenLLM, llm_for, open_llm
 from factsieve.settings import Settings
 from factsieve.sources import GivenLibrary, open_sources
 from factsieve.storage.model_folder import check_destination
@@ -53,6 +53,7 @@ def train(
     out: str | PathLike[str],
     *,
     val: Source | None = None,
+    real_news: Source | None = None,
     method: str = "auto",
     library: GivenLibrary = False,
     llm: GivenLLM = None,
@@ -72,7 +73,7 @@ def train(
     settings = settings_with(settings, overrides, use_home=True)
     folder = Path(out).expanduser()
     cases, evidence = as_sources(cases), as_sources(evidence)
-    check_destination(folder, force=force, inputs=_paths(train, val, *cases, *evidence))
+    check_destination(folder, force=force, inputs=_paths(train, val, real_news, *cases, *evidence))
     searches = method in SEARCHING
     if (cases or evidence or library) and not searches:
         logger.warning("The method '%s' never searches a library, so the cases and evidence go unused.", method)
@@ -82,15 +83,15 @@ def train(
     validation = [] if val is None else _load_examples(val, columns)
     # An interrupted run leaves its checkpoints here, and the same command picks them up.
     work = folder.resolve().with_name(f".{folder.resolve().name}.training")
-    resources = Resources(settings)
-    if searches:
-        opened = open_llm(settings, llm)
-        resources = Resources(
-            settings, open_sources(library, cases, evidence, columns, settings).searched, opened, training=True
-        )
-    if method != "auto" and resources.keeps_back(any(item.private for item in (*examples, *validation))):
-        raise InputError(f"The method '{method}' shows its LLM the rows, and some are private. Use a local LLM.")
-    fitted = _fit(LEARNERS[method](examples, validation, resources, work), needs_claim=searches)
+    opened = open_llm(settings, llm) if method in ASKING or settings.harden else None
+    searched = open_sources(library, cases, evidence, columns, settings).searched if searches else None
+    resources = replace(gather_resources(settings, searched, opened), training=True)
+    if real_news is not None:
+        resources = replace(resources, real_news=_load_real_news(real_news, columns, method))
+    _keep_private_rows_here(method, [*examples, *validation, *resources.real_news], resources)
+    if settings.harden:
+        resources = replace(resources, copies=_copies(method, examples, resources))
+    fitted = _fit(LEARNERS[method](examples, validation, resources, work), needs_claim=method in ASKING)
     with_library = method == "auto" and resources.library is not None
     left, evidence_scores = _route(fitted, resources) if with_library else (np.arange(len(fitted.held_out)), None)
     wording_scores = fitted.scores.subset(left)
@@ -110,7 +111,7 @@ def train(
         real_rows=len(examples) - fake_rows,
         with_library=with_library,
         held_out=_measure(calibration, wording_scores),
-        notes=(fitted.scorer.notes if isinstance(fitted.scorer, Consulting) else []) + ([trust.note] if trust else []),
+        notes=_notes(fitted.scorer, trust, resources),
     )
     seen = np.unique(fingerprints([item.content for item in examples]))
     model = Model(card, fitted.scorer, fitted.guard, wording_scores, evidence_scores, seen, trust, llm_scores)
@@ -129,6 +130,29 @@ def _load_examples(source: Source, columns: Columns) -> list[Item]:
     if len(examples) < len(labelled):
         logger.warning("Rows with no letter or digit, left out: %d.", len(labelled) - len(examples))
     return examples
+
+
+def _load_real_news(source: Source, columns: Columns, method: str) -> list[Item]:
+    if method != "llm-gan":
+        raise InputError("--real-news is what the generator forges from, and needs --method llm-gan.")
+    return [item.model_copy(update={"label": "real"}) for item in load_entries(source, columns, "evidence")]
+
+
+def _keep_private_rows_here(method: str, rows: Sequence[Item], resources: Resources) -> None:
+    """`auto` and hardening pass over private rows. The other methods that use an LLM need every row."""
+    settings = resources.settings
+    if method in ASKING and method != "auto" and any(row.private for row in rows):
+        helpers = [llm_for("generator", settings), llm_for("reflector", settings)] if method == "llm-gan" else []
+        if any(llm and llm.is_remote for llm in (resources.llm, *helpers)):
+            raise InputError(f"The method '{method}' shows its LLM the rows, and some are private. Use a local LLM.")
+
+
+def _copies(method: str, examples: Sequence[Item], resources: Resources) -> dict[int, list[Item]]:
+    from factsieve.methods.llm_gan.hardening import copies_of
+
+    if method.startswith("llm"):
+        raise InputError(f"--harden is for the models that learn from wording, which '{method}' does not.")
+    return copies_of(examples, resources.settings, llm_for("generator", resources.settings) or resources.llm)
 
 
 def _require_both_labels(examples: Sequence[Item]) -> None:
@@ -209,6 +233,15 @@ def _validate_llm(
     unsure = left[~(decided | private | fitted.guard.unfamiliar_held_out())[left]]
     scores = replace(fitted.scores.subset(unsure), answerable=np.full(len(unsure), True))
     return validate([fitted.held_out[row] for row in unsure], scores, resources)
+
+
+def _notes(scorer: Scorer, trust: Trust | None, resources: Resources) -> list[str]:
+    copies = sum(map(len, resources.copies.values()))
+    return [
+        *(scorer.notes if isinstance(scorer, Consulting) else ()),
+        *([trust.note] if trust else ()),
+        *([f"Hardened with {copies:,} synthetic items, none of which was calibrated on."] if copies else ()),
+    ]
 
 
 def _measure(calibration: Calibration, held_out: HeldOut) -> Metrics:

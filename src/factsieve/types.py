@@ -41,6 +41,8 @@ class Item(BaseModel):
     """The label as its source wrote it, such as "half true". With no `label`, it is neither fake nor real."""
     private: bool = False
     """A private source is never sent to a remote LLM."""
+    synthetic: bool = False
+    """Forged or restyled for training or a stress test. The library refuses such items."""
     error: str | None = None
     """Why the row behind this item could not be read."""
 

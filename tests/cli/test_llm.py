@@ -31,3 +31,9 @@ def test_evaluate_shows_the_routes(run, posts, model):
 def test_a_url_without_a_name_is_bad_usage(run):
     result = run("check", "The ferry has stopped running.", "--llm-url", "http://127.0.0.1:9")
     assert (result.code, "needs --llm NAME" in result.err) == (2, True)
+
+
+def test_hardening_stress_and_explanations_from_the_command_line(run, posts, tmp_path):
+    assert "Hardened with" in run("train", posts, "--out", tmp_path / "m", "--method", "screen", "--harden").out
+    out = run("evaluate", posts, "--model", tmp_path / "m", "--limit", 20, "--stress", "--explanations").out
+    assert all(row in out for row in ("Restyled: macro-F1", "Still real with another name", "without random words"))

@@ -26,6 +26,13 @@ def evaluate(
     replace_evidence: Annotated[
         float, typer.Option("--replace-evidence", metavar="SHARE", help="Give this share another item's evidence.")
     ] = 0.0,
+    stress: Annotated[
+        bool, typer.Option("--stress", help="Also try restyled items, and a changed name, number or negation.")
+    ] = False,
+    explanations: Annotated[bool, typer.Option("--explanations", help="Also measure quotes and highlights.")] = False,
+    judge: Annotated[
+        str | None, typer.Option("--judge", metavar="NAME", help="Also have this LLM score the explanations.")
+    ] = None,
     max_error: options.MaxError = None,
     fake_rate: options.FakeRate = None,
     seed: options.Seed = None,
@@ -45,7 +52,14 @@ def evaluate(
     from factsieve.reading import Columns
 
     settings = options.load_settings(
-        assignments, use_home=False, llm=llm, llm_url=llm_url, max_error=max_error, fake_rate=fake_rate, seed=seed
+        assignments,
+        use_home=False,
+        llm=llm,
+        llm_url=llm_url,
+        judge=judge,
+        max_error=max_error,
+        fake_rate=fake_rate,
+        seed=seed,
     )
     candidates: Sequence[Path | None] = models or (None,)
     reports = (
@@ -57,6 +71,8 @@ def evaluate(
             evidence=evidence or [],
             columns=Columns(text_column, title_column, label_column, fake_label),
             limit=limit,
+            stress=stress,
+            explanations=explanations,
             remove_evidence=remove_evidence,
             replace_evidence=replace_evidence,
             settings=settings,

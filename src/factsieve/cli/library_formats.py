@@ -14,7 +14,7 @@ SearchResults = Iterable[tuple[Item, list[Match]]]
 
 
 def entries_as_jsonl(entries: Iterable[Entry]) -> Iterator[bytes]:
-    return (to_json(entry, exclude={"error"}) + b"\n" for entry in entries)
+    return (to_json(entry, exclude={"error", "synthetic"}) + b"\n" for entry in entries)
 
 
 def entries_as_text(entries: Iterable[Entry]) -> Iterator[bytes]:

@@ -28,7 +28,7 @@ File = Annotated[Path | None, typer.Option("--file", help="A CSV, TSV, JSON, JSO
 Out = Annotated[Path | None, typer.Option("--out", help="Write to this file instead of standard output.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace what is already at --out.")]
 Method = Annotated[
-    str | None, typer.Option("--method", metavar="M", help="auto (the default), screen, slim, rgpa or llm.")
+    str | None, typer.Option("--method", metavar="M", help="auto (the default), screen, slim, rgpa, llm or llm-gan.")
 ]
 Llm = Annotated[
     str | None, typer.Option("--llm", metavar="NAME", help="A hub model or folder, or with --llm-url a server's model.")

@@ -6,7 +6,7 @@ from rich import box
 from rich.table import Table
 
 from factsieve.cli.terminal import one_line
-from factsieve.evaluation.report import Report
+from factsieve.evaluation.report import Metrics, Report
 
 SECTIONS = (
     (
@@ -45,18 +45,49 @@ def report_table(reports: Sequence[Report]) -> Table:
         for heading, metric, form in section:
             table.add_row(heading, *(_cell(report, metric, form) for report in reports))
         table.add_section()
-    for stage in dict.fromkeys(stage for report in reports for stage in report.routes):
-        routes = (report.routes.get(stage) for report in reports)
-        cells = (f"{route.share:.1%}, {route.accuracy:.1%} right" if route else "" for route in routes)
-        table.add_row(f"Route: {stage}", *cells)
-    table.add_section()
-    for pattern in dict.fromkeys(pattern for report in reports for pattern in report.patterns):
-        shares = (sorted(report.patterns.get(pattern, {}).items()) for report in reports)
-        table.add_row(f"Deviant: {pattern}", *(", ".join(f"{s:.0%} of {label}" for label, s in own) for own in shares))
+    for describe in (_routes, _patterns, _stress, _explanations):
+        columns = [describe(report) for report in reports]
+        for heading in dict.fromkeys(heading for column in columns for heading in column):
+            table.add_row(heading, *(column.get(heading, "") for column in columns))
+        table.add_section()
     return table
 
 
-def _cell(report: Report, metric: str, form: str) -> str:
+def _routes(report: Report) -> dict[str, str]:
+    return {f"Route: {stage}": f"{each.share:.1%}, {each.accuracy:.1%} right" for stage, each in report.routes.items()}
+
+
+def _patterns(report: Report) -> dict[str, str]:
+    return {
+        f"Deviant: {pattern}": ", ".join(f"{share:.0%} of {label}" for label, share in sorted(shares.items()))
+        for pattern, shares in report.patterns.items()
+    }
+
+
+def _stress(report: Report) -> dict[str, str]:
+    rows = {}
+    if report.stress and (restyled := report.stress.restyled):
+        rows["Restyled: macro-F1"] = _cell(restyled, "macro_f1", ".3f")
+        rows["  restyled, given a verdict"] = _cell(restyled, "coverage", ".1%")
+        rows["  restyled, wrong among those"] = _cell(restyled, "error_rate", ".1%")
+    for kind, each in report.stress.edits.items() if report.stress else ():
+        rows[f"Still real with another {kind}"] = f"{each.real_after:.0%} of {each.n:,}, from {each.real_before:.0%}"
+    return rows
+
+
+def _explanations(report: Report) -> dict[str, str]:
+    if not (found := report.explanations):
+        return {}
+    rows = {"Quotes verified": "n/a" if found.quotes_verified is None else f"{found.quotes_verified:.1%}"}
+    if found.deletion:
+        rows["Fall without highlighted words"] = f"{found.deletion.highlighted:.3f}"
+        rows["  without random words"] = f"{found.deletion.random:.3f}"
+    return rows | {
+        f"Judged, 1 to 7: {name.replace('_', ' ')}": f"{score:.1f}" for name, score in found.criteria.items()
+    }
+
+
+def _cell(report: Metrics, metric: str, form: str) -> str:
     if (value := getattr(report, metric)) is None:
         return "n/a"
     if interval := report.intervals.get(metric):

@@ -25,6 +25,10 @@ def train(
     evidence: options.Evidence = None,
     llm: options.Llm = None,
     llm_url: options.LlmUrl = None,
+    real_news: Annotated[
+        Path | None, typer.Option("--real-news", metavar="FILE", help="Items for llm-gan to forge from.")
+    ] = None,
+    harden: Annotated[bool, typer.Option("--harden", help="Also learn from restyled copies and forgeries.")] = False,
     max_error: options.MaxError = None,
     fake_rate: options.FakeRate = None,
     seed: options.Seed = None,
@@ -46,6 +50,7 @@ def train(
         file,
         out,
         val=val,
+        real_news=real_news,
         method=method or "auto",
         columns=Columns(text_column, title_column, label_column, fake_label),
         cases=cases or [],
@@ -61,6 +66,7 @@ def train(
             view=view,
             keep=keep,
             encoder=encoder,
+            harden=harden or None,
         ),
     )
     print(printable(model.summary()), flush=True)

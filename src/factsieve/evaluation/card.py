@@ -12,6 +12,7 @@ _SHOWN = {
     "error_rate_fake": "Wrong among fake verdicts",
     "error_rate_real": "Wrong among real verdicts",
 }
+_TEXTS_HELD = {"rgpa": "the training texts' openings", "llm-gan": "strategies that may quote training texts"}
 
 
 class Card(BaseModel):
@@ -36,9 +37,7 @@ class Card(BaseModel):
 
     def markdown(self, model_id: str) -> str:
         facts = "\n".join(line.replace("  ", "  - ", 1) if line[0] == " " else f"- {line}" for line in self._facts())
-        holds = (
-            "the training texts' openings" if self.scorer == "rgpa" else "hashes of the training texts, not the texts"
-        )
+        holds = _TEXTS_HELD.get(self.scorer, "hashes of the training texts, not the texts")
         return (
             f"# factsieve model {model_id}\n\n"
             f"Method `{self.method}`. Scorer `{self.scorer}`.\n\n"

@@ -1,5 +1,6 @@
 """The metrics of a report, with their 95% intervals."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.stats import binomtest, norm, rankdata
 
 from factsieve.evaluation.report import Metrics
+from factsieve.types import Label, Verdict
 
 SIGNS: dict[str | None, int] = {"fake": 1, "real": -1, "unverified": 0, None: 0}
 _RESAMPLES = 2000
@@ -50,6 +52,12 @@ def measure(
         intervals={name: estimate.interval for name, estimate in estimates.items() if estimate.interval},
         **{name: estimate.value for name, estimate in estimates.items()},
     )
+
+
+def measure_verdicts(labels: Sequence[Label | None], verdicts: Sequence[Verdict]) -> Metrics:
+    signs = (labels, [each.leaning for each in verdicts], [each.verdict for each in verdicts])
+    truth, leanings, outcomes = (np.array([SIGNS[word] for word in words]) for words in signs)
+    return measure(truth, leanings, outcomes, np.array([each.p_fake for each in verdicts], np.float64))
 
 
 def _share(hits: NDArray[np.bool_]) -> _Estimate:

@@ -45,6 +45,38 @@ class RouteShare(BaseModel):
     """Of the leaning."""
 
 
+class Edited(BaseModel):
+    """Shares of the real items that could be edited. Once edited, they should no longer be called real."""
+
+    n: int
+    real_before: float
+    real_after: float
+    fake_after: float
+
+
+class Stress(BaseModel):
+    restyled_by: str
+    restyled: Metrics | None
+    """On real items in tabloid style and fake ones in sober style."""
+    edits: dict[str, Edited]
+
+
+class Deletion(BaseModel):
+    """The mean fall in the leaning's probability."""
+
+    n: int
+    highlighted: float
+    random: float
+
+
+class Explanations(BaseModel):
+    quotes_verified: float | None
+    deletion: Deletion | None
+    judge: str | None
+    criteria: dict[str, float]
+    """The judge's mean scores, from 1 to 7."""
+
+
 class Report(Metrics):
     model: str | None
     """The model's folder as it was named, or its id if it was given already loaded."""
@@ -60,3 +92,5 @@ class Report(Metrics):
     """Items whose check failed."""
     repeats_of_training: int | None
     """Items that repeat one of the model's training items; None without a model."""
+    stress: Stress | None = None
+    explanations: Explanations | None = None

@@ -10,6 +10,7 @@ from typing import Self, TypeVar
 import numpy as np
 from pydantic import BaseModel
 
+from factsieve.errors import InputError
 from factsieve.text.sentences import Span
 from factsieve.types import Item, Kind, domain_of
 
@@ -24,6 +25,8 @@ class Entry(Item):
 
     @classmethod
     def from_item(cls, item: Item, kind: Kind) -> Self:
+        if item.synthetic:
+            raise InputError("A synthetic item was made for training, and may not enter the library.")
         fields = item.model_dump() | {
             "kind": kind,
             "id": item.id or "",

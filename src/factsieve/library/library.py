@@ -61,6 +61,15 @@ class Library:
         """Whether a search could find anything of this kind."""
         return any(kind in (None, held) for layer in self._layers for held, _ in layer._store.catalogue().values())
 
+    def holds_private(self) -> bool:
+        return any(layer._store.holds_private() for layer in self._layers)
+
+    def texts_of(self, ids: Iterable[str]) -> dict[str, list[str]]:
+        wanted, texts = list(ids), dict[str, list[str]]()
+        for name, text in (pair for layer in self._layers for pair in layer._store.texts_of(wanted)):
+            texts.setdefault(name, []).append(text)
+        return texts
+
     def entries(self, kind: Kind | None = None) -> Iterator[Entry]:
         keys = [key for key, (its_kind, _) in self._store.catalogue().items() if kind in (None, its_kind)]
         return (entry for _, entry in self._store.fetch(keys))

@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import sqlalchemy as sa
 
@@ -14,6 +15,7 @@ from factsieve.types import Kind
 _FIELDS = [column for column in entries.columns if column.name in Entry.model_fields]
 _KEYS_PER_QUERY = 5000
 
+Key = TypeVar("Key", int, str)
 Catalogue = dict[int, tuple[Kind, dt.date | None]]
 
 
@@ -39,6 +41,16 @@ class Store:
             for key, *values in rows:
                 yield key, Entry(**{field.name: value for field, value in zip(_FIELDS, values, strict=True)})
 
+    def texts_of(self, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
+        for chunk in _chunks(ids):
+            with self._database.transaction() as connection:
+                rows = connection.execute(sa.select(entries.c.id, entries.c.text).where(entries.c.id.in_(chunk))).all()
+            yield from ((row.id, row.text) for row in rows)
+
+    def holds_private(self) -> bool:
+        with self._database.transaction() as connection:
+            return connection.execute(sa.select(entries.c.key).where(entries.c.private).limit(1)).first() is not None
+
     def insert(self, new: dict[int, Entry]) -> int:
         """Add those of the entries that are not there yet, and return how many they were.
 
@@ -47,7 +59,11 @@ class Store:
         """
         with self._database.transaction(write=True) as connection:
             known = {key: date for key, date in connection.execute(sa.select(entries.c.key, entries.c.date))}  # noqa: C416
-            rows = [{"key": key, **each.model_dump(exclude={"error"})} for key, each in new.items() if key not in known]
+            rows = [
+                {"key": key, **each.model_dump(include={field.name for field in _FIELDS})}
+                for key, each in new.items()
+                if key not in known
+            ]
             renewed = [key for key, each in new.items() if key in known and each.renews(known[key])]
             if rows:
                 connection.execute(sa.insert(entries), rows)
@@ -74,5 +90,5 @@ def _raise_revision(connection: sa.Connection) -> None:
     connection.execute(sa.update(library).values(revision=library.c.revision + 1))
 
 
-def _chunks(keys: Sequence[int]) -> Iterator[Sequence[int]]:
+def _chunks(keys: Sequence[Key]) -> Iterator[Sequence[Key]]:
     return (keys[start : start + _KEYS_PER_QUERY] for start in range(0, len(keys), _KEYS_PER_QUERY))

@@ -14,6 +14,8 @@ class Account:
     citations: list[Citation] = field(default_factory=list)
     backs: Label | None = None
     """What a verified quote among the citations shows the item to be."""
+    reason: str = ""
+    """An LLM's own words, which the explanation quotes."""
     route: list[RouteStep] = field(default_factory=list)
     """The steps before the one that gave the score."""
     patterns: Patterns | None = None

@@ -27,6 +27,7 @@ class Trust(BaseModel):
     """Its name, which is compared and never opened."""
     blend: Blend | None = None
     with_evidence: bool = False
+    strategy: str = ""
 
     @property
     def note(self) -> str:

@@ -61,10 +61,14 @@ class Dossier:
         return plain(self.text[:_QUERY_CHARACTERS])
 
 
+def opened(item: Item) -> Dossier:
+    text = without_instructions(item.content[:OPENING])
+    return Dossier(item, text, detect_language(plain(text)))
+
+
 def gather(items: Sequence[Item], resources: Resources, *, top_cases: int, top_evidence: int) -> list[Dossier]:
     """Sources dated after an item's own date are left out, and private ones where the LLM is remote."""
-    texts = [without_instructions(item.content[:OPENING]) for item in items]
-    dossiers = [Dossier(item, text, detect_language(plain(text))) for item, text in zip(items, texts, strict=True)]
+    dossiers = [opened(item) for item in items]
     if not resources.library or not (top_cases or top_evidence):
         return dossiers
     queries = [Query(dossier.query, dossier.item.date) for dossier in dossiers]

@@ -10,12 +10,10 @@ import numpy as np
 from factsieve import progress
 from factsieve.errors import ModelUnavailableError
 from factsieve.evaluation.splitting import Split, plan_splits, set_aside
-from factsieve.evaluation.trials import blinded, random_rows
 from factsieve.methods.resources import Resources
-from factsieve.methods.rounds import Round, in_steps
+from factsieve.methods.rounds import Round, round_of_calls
 from factsieve.methods.screen import Screen
 from factsieve.methods.screen.fitting import fit_screen
-from factsieve.methods.wording import Scored
 from factsieve.types import Item
 
 logger = logging.getLogger(__name__)
@@ -33,7 +31,7 @@ def _screen(train: Sequence[Item], val: Sequence[Item], resources: Resources, wo
     splits = plan_splits(train, val, settings.seed)
     with progress.task("Training", len(splits)) as advance:
         for split in splits:
-            yield Round(fit_screen(split.learn, settings.seed), split)
+            yield Round(fit_screen(resources.hardened(split.learn), settings.seed), split)
             advance(1)
 
 
@@ -42,7 +40,7 @@ def _slim(train: Sequence[Item], val: Sequence[Item], resources: Resources, work
 
     settings = resources.settings
     learn, tune, held_out = set_aside(train, val, _STOP_SHARE, settings.seed)
-    yield Round(fit_slim(learn, tune, settings, work), Split([*learn, *tune], held_out))
+    yield Round(fit_slim(resources.hardened(learn), tune, settings, work), Split([*learn, *tune], held_out))
 
 
 def _auto(train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path) -> Iterator[Round]:
@@ -69,7 +67,7 @@ def _with_second_stage(
 
     settings = resources.settings
     learn, tune, held_out = set_aside(train, val, _TUNE_SHARE, settings.seed)
-    screen_scores = fit_screen(learn, settings.seed).score(tune).log_odds
+    screen_scores = fit_screen(resources.hardened(learn), settings.seed).score(tune).log_odds
     is_fake = np.array([item.label == "fake" for item in tune])
     if not handover.has_room_to_help(screen_scores, is_fake):
         logger.info("The screen makes too few held-out mistakes to test an encoder on, so it works alone.")
@@ -77,7 +75,7 @@ def _with_second_stage(
     from factsieve.methods.slim.fitting import fit_slim
 
     logger.info("Trying an encoder on what the screen is unsure of. To skip this, use --method screen.")
-    slim = fit_slim(learn, tune, settings, work)
+    slim = fit_slim(resources.hardened(learn), tune, settings, work)
     unsure = [tune[at] for at in np.flatnonzero(handover.unsure(screen_scores))]
     blend = handover.fit_handover(screen_scores, slim.score(unsure).log_odds, is_fake)
     if blend is None:
@@ -107,20 +105,25 @@ def _llm(train: Sequence[Item], val: Sequence[Item], resources: Resources, work:
 
     settings, llm = resources.settings, resources.needed_llm("The method 'llm' needs an LLM.")
     splits = plan_splits(train, val, settings.seed)
-    learn, held_out = splits[0] if len({item.label for item in splits[0].held_out}) == 2 else splits[1]
-    sample = [held_out[row] for row in random_rows(len(held_out), settings.llm_sample, settings.seed)]
-    helper = fit_screen(learn, settings.seed) if settings.prompt == "supericl" else None
+    split = splits[0] if len({item.label for item in splits[0].held_out}) == 2 else splits[1]
+    helper = fit_screen(split.learn, settings.seed) if settings.prompt == "supericl" else None
     reads_evidence = settings.prompt.startswith("evidence") and resources.has_evidence
-    scorer = (
-        Direct(Recipe(prompt=settings.prompt, llm=llm.name, with_evidence=reads_evidence), helper)
-        .using(resources)
-        .scorer
-    )
-    llm.announce(len(sample))
-    accounts = in_steps(
-        "Calibrating", sample, lambda some: scorer.score([*map(blinded, some)]).accounts, lambda each: each.error
-    )
-    yield Round(scorer, Split(learn, sample), Scored.of(accounts, []))
+    recipe = Recipe(prompt=settings.prompt, llm=llm.name, with_evidence=reads_evidence)
+    llm.announce(min(len(split.held_out), settings.llm_sample))
+    yield round_of_calls(Direct(recipe, helper).using(resources).scorer, split, settings)
 
 
-LEARNERS: dict[str, Learner] = {"auto": _auto, "screen": _screen, "slim": _slim, "rgpa": _rgpa, "llm": _llm}
+def _llm_gan(train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path) -> Iterator[Round]:
+    from factsieve.methods.llm_gan.learning import learn_llm_gan
+
+    return learn_llm_gan(train, val, resources, work)
+
+
+LEARNERS: dict[str, Learner] = {
+    "auto": _auto,
+    "screen": _screen,
+    "slim": _slim,
+    "rgpa": _rgpa,
+    "llm": _llm,
+    "llm-gan": _llm_gan,
+}

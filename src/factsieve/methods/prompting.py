@@ -8,7 +8,7 @@ import jinja2
 
 from factsieve.methods.dossier import Dossier
 from factsieve.runtime.llm import LLM, Field, Question
-from factsieve.text.instructions import without_instructions
+from factsieve.text.instructions import without_control_tokens, without_instructions
 
 # Few tokenizers get fewer bytes into a token than this, in any script.
 _BYTES_PER_TOKEN = 2.5
@@ -25,6 +25,11 @@ def _data(context: jinja2.runtime.Context, text: str, most_bytes: int | None = N
     return json.dumps(shown, ensure_ascii=False)
 
 
+def _own(strategy: str) -> str:
+    """A strategy is meant to instruct, so it keeps its commands."""
+    return json.dumps(" ".join(without_control_tokens(strategy).split()), ensure_ascii=False)
+
+
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("factsieve.methods", ""),
     undefined=jinja2.StrictUndefined,
@@ -32,7 +37,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.filters["data"] = _data
+_TEMPLATES.filters.update(data=_data, own=_own)
 
 
 def compose(llm: LLM, template: str, fields: Sequence[Field], dossier: Dossier, **values: Any) -> Question:

@@ -1,10 +1,12 @@
 """What a method may consult beside its own weights."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from factsieve.errors import InputError
 from factsieve.settings import Settings
+from factsieve.types import Item
 
 if TYPE_CHECKING:
     from factsieve.library import Library
@@ -18,6 +20,14 @@ class Resources:
     llm: "LLM | None" = None
     training: bool = False
     """Whether the items are training rows, which must not find themselves among the cases."""
+    strategy: str | None = None
+    """LLM-GAN's, for the LLM that reasons."""
+    real_news: Sequence[Item] = ()
+    copies: Mapping[int, Sequence[Item]] = field(default_factory=dict)
+    """Synthetic items to harden with, by the `id()` of their source."""
+
+    def hardened(self, items: Sequence[Item]) -> Sequence[Item]:
+        return [*items, *(copy for item in items for copy in self.copies.get(id(item), ()))]
 
     def for_local_models(self) -> "Resources":
         """With no LLM to show them to, private sources may be used."""

@@ -6,7 +6,9 @@ from typing import NamedTuple, TypeVar
 from factsieve import progress
 from factsieve.errors import FactsieveError
 from factsieve.evaluation.splitting import Split
+from factsieve.evaluation.trials import blinded, random_rows
 from factsieve.methods.wording import Scored, Scorer
+from factsieve.settings import Settings
 
 Given = TypeVar("Given")
 Result = TypeVar("Result")
@@ -41,6 +43,15 @@ def in_steps(
             results += done
             errors += filter(None, map(error_of, done))
             if len(errors) > _MOST_FAILED * len(results):
-                raise FactsieveError(f"Training stopped: {len(errors):,} of {len(results):,} items failed. {errors[0]}")
+                raise FactsieveError(f"{title} stopped: {len(errors):,} of {len(results):,} items failed. {errors[0]}")
             advance(len(done))
     return results
+
+
+def round_of_calls(scorer: Scorer, split: Split, settings: Settings) -> Round:
+    """For a scorer that calls an LLM: a sample of the held-out items."""
+    sample = [split.held_out[row] for row in random_rows(len(split.held_out), settings.llm_sample, settings.seed)]
+    accounts = in_steps(
+        "Calibrating", [*map(blinded, sample)], lambda some: scorer.score(some).accounts, lambda each: each.error
+    )
+    return Round(scorer, Split(split.learn, sample), Scored.of(accounts, []))

@@ -81,7 +81,7 @@ class Consulting(Protocol):
 
 
 def standing_of(trained: BaseModel, now: BaseModel) -> Standing:
-    if changed := [f"{name}={value}" for name, value in trained if getattr(now, name) != value]:
+    if changed := [f"{name}={value!r:.60}" for name, value in trained if getattr(now, name) != value]:
         logger.warning(
             "The model was calibrated with %s. Otherwise it gives leanings, and a verdict only on a verified quote.",
             ", ".join(changed),

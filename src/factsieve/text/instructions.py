@@ -28,9 +28,13 @@ _ADDRESSES_A_MODEL = regex.compile(
 _CONTROL = regex.compile(r"<[|｜/]?[\w▁]{1,40}[|｜]?>|<[|｜]|<</?SYS>>|\[/?(?:INST|SYSTEM_PROMPT|TOOL_\w+)\]")
 
 
+def without_control_tokens(text: str) -> str:
+    return str(_CONTROL.sub("\n", text))
+
+
 def without_instructions(text: str) -> str:
     """The text less its control tokens and the sentences that tell a model what to answer."""
-    text = _CONTROL.sub("\n", text)
+    text = without_control_tokens(text)
     spans = split_sentences(text)
     kept = [span.of(text) for span in spans if not _ADDRESSES_A_MODEL.search(plain(span.of(text)))]
     return text.strip() if len(kept) == len(spans) else " ".join(kept)

@@ -22,10 +22,10 @@ from factsieve.types import Item
 _RECIPE_FILE = "prompt.json"
 
 
-def ask_directly(llm: LLM, prompt: Prompt, dossiers: Sequence[Dossier]) -> list[Account]:
+def ask_directly(llm: LLM, prompt: Prompt, dossiers: Sequence[Dossier], strategy: str = "") -> list[Account]:
     quotes = prompt.startswith("evidence")
     opinions = ask_opinions(
-        llm, f"llm/prompts/{prompt}", dossiers, quotes=quotes, reason_first=prompt == "few-shot-cot"
+        llm, f"llm/prompts/{prompt}", dossiers, quotes=quotes, reason_first=prompt == "few-shot-cot", strategy=strategy
     )
     for opinion, dossier in zip(opinions, dossiers, strict=True):
         if prompt == "cases":

@@ -29,21 +29,26 @@ def ask_opinions(
     *,
     quotes: bool = False,
     reason_first: bool = False,
+    explain: bool | None = None,
     **values: Any,
 ) -> list[Account]:
     """With `quotes`, the model must cite the dossier's documents, and only what can be verified is kept."""
-    questions = [_question(llm, template, dossier, quotes, reason_first, values) for dossier in dossiers]
+    explains = llm.settings.llm_reasons if explain is None else explain
+    questions = [_question(llm, template, dossier, quotes, reason_first, explains, values) for dossier in dossiers]
     asked = iter(llm.ask([question for question, dossier in zip(questions, dossiers, strict=True) if dossier.text]))
     answers = [next(asked) if dossier.text else Answer(error=_ONLY_INSTRUCTIONS) for dossier in dossiers]
     opinions = [_opinion(llm, answer) for answer in answers]
-    ground(opinions, dossiers, [answer.values.get(_QUOTE.name, "") for answer in answers], llm.settings)
+    offered = [answer.values.get(_QUOTE.name, "") for answer in answers]
+    ground(opinions, dossiers, offered, llm.settings)
+    llm.usage.dropped_quotes += sum(
+        bool(quote) and not each.citations for quote, each in zip(offered, opinions, strict=True)
+    )
     return opinions
 
 
 def _question(
-    llm: LLM, template: str, dossier: Dossier, quotes: bool, reason_first: bool, values: dict[str, Any]
+    llm: LLM, template: str, dossier: Dossier, quotes: bool, reason_first: bool, explains: bool, values: dict[str, Any]
 ) -> Question:
-    explains = llm.settings.llm_reasons
     quotes = quotes and explains and bool(dossier.documents)
     wanted = [
         (_REASON, reason_first),
@@ -68,4 +73,4 @@ def _opinion(llm: LLM, answer: Answer) -> Account:
     # The reason is shown, so a link in it, which an item may have planted, is not.
     reason = plain(answer.values.get(_REASON.name, "")[:_LONGEST_REASON]).strip(". ")
     said = f"The language model {llm.name} takes it for {answer.values[_VERDICT.name]}"
-    return Account(log_odds, "llm", f"{said}: “{reason}.”" if reason else f"{said}.", cost=answer.cost)
+    return Account(log_odds, "llm", f"{said}: “{reason}.”" if reason else f"{said}.", reason=reason, cost=answer.cost)

@@ -20,7 +20,7 @@ from factsieve.types import Item, RouteStep
 def consult(items: Sequence[Item], resources: Resources) -> list[Account]:
     assert resources.llm
     dossiers = gather(items, resources, top_cases=0, top_evidence=resources.settings.top_evidence)
-    return ask_directly(resources.llm, "evidence-pattern", dossiers)
+    return ask_directly(resources.llm, "evidence-pattern", dossiers, resources.strategy or "")
 
 
 def _is_open(decision: Decision, finding: Finding | None) -> bool:

@@ -29,12 +29,13 @@ def validate(unsure: Sequence[Item], wording: HeldOut, resources: Resources) -> 
         kept = [at for at, opinion in enumerate(opinions) if not (opinion.error or opinion.backs)]
         return wording.subset(some[kept]), np.array([opinions[at].log_odds for at in kept])
 
+    trust = Trust(llm=llm.name, with_evidence=resources.has_evidence, strategy=resources.strategy or "")
     if len(rows) < _FEWEST:
-        return Trust(llm=llm.name), None
+        return trust, None
     llm.announce(len(rows))
     tuning, opinions = ask(rows[::2])
     if (blend := fit_blend(tuning.scores, opinions, tuning.is_fake)) is None:
-        return Trust(llm=llm.name), None
+        return trust, None
     rest, opinions = ask(rows[1::2])
     scores = HeldOut(blend.of(rest.scores, opinions), rest.is_fake, rest.answerable, wording.fake_rate)
-    return Trust(llm=llm.name, blend=blend, with_evidence=resources.has_evidence), scores
+    return trust.model_copy(update={"blend": blend}), scores

@@ -27,7 +27,7 @@ from factsieve.methods.screen import Screen
 from factsieve.methods.screen.fitting import fit_screen
 from factsieve.methods.slim.defaults import main_language
 from factsieve.runtime import training_loop
-from factsieve.runtime.llm import LLM, open_llm
+from factsieve.runtime.llm import LLM, llm_for
 from factsieve.settings import Settings
 from factsieve.text.language import ENGLISH
 from factsieve.types import Item
@@ -84,7 +84,10 @@ def train_expert(
     with progress.task("Training the screens", len(splits)) as advance:
         for number, split in enumerate(splits):
             taught = [(readings[row], items[row]) for row in _learning_rows(split_of, number)]
-            pair = fit_screen(split.learn, settings.seed), _fit_evidence_screen(taught, settings.seed)
+            pair = (
+                fit_screen(resources.hardened(split.learn), settings.seed),
+                _fit_evidence_screen(taught, settings.seed),
+            )
             if not number:
                 screen, evidence_screen = pair
             if unseen_by[number]:
@@ -152,11 +155,7 @@ def _read_all(
 
 def _pseudo_labels(dossiers: Sequence[Dossier], settings: Settings, llm: LLM | None, english: bool) -> np.ndarray:
     """NaN outside the sample, where the auxiliary loss is masked."""
-    if settings.labeller:
-        elsewhere = (
-            {"llm_url": settings.labeller_url, "llm_key": settings.labeller_key} if settings.labeller_url else {}
-        )
-        llm = open_llm(settings.model_copy(update=elsewhere), settings.labeller)
+    llm = llm_for("labeller", settings) or llm
     labels = np.full((len(dossiers), len(patterns.NAMES)), np.nan)
     allowed = np.flatnonzero([not (llm and llm.is_remote and each.item.private) for each in dossiers])
     sample = allowed[random_rows(len(allowed), settings.pattern_sample, settings.seed)]

@@ -114,6 +114,7 @@ def _case_quality(dossier: Dossier) -> float:
 class LLMJudge:
     llm: LLM
     routing: Routing
+    strategy: str
 
     def assess(self, path: Path, dossiers: Sequence[Dossier]) -> list[Assessment]:
         if (self.routing.case_router if path == "cases" else self.routing.evidence_router) == "confidence":
@@ -154,7 +155,7 @@ class LLMJudge:
         return {"credibility": fmean(_share(answer, "credibility") if each is None else each for each in given)}
 
     def reason(self, path: Path, dossiers: Sequence[Dossier]) -> list[Account]:
-        return ask_directly(self.llm, path, dossiers)
+        return ask_directly(self.llm, path, dossiers, self.strategy)
 
     def integrate(self, dossiers: Sequence[Dossier]) -> list[Account]:
         routing, spent = self.routing, {}
@@ -165,7 +166,12 @@ class LLMJudge:
         with_expert = routing.use_expert and all(dossier.signal for dossier in dossiers)
         with_patterns = with_expert and routing.pattern_scores and any(_has_patterns(each) for each in dossiers)
         opinions = ask_opinions(
-            self.llm, "rgpa/prompts/integrated", shown, with_expert=with_expert, with_patterns=with_patterns
+            self.llm,
+            "rgpa/prompts/integrated",
+            shown,
+            with_expert=with_expert,
+            with_patterns=with_patterns,
+            strategy=self.strategy,
         )
         for opinion, dossier in zip(opinions, shown, strict=True):
             opinion.citations = [*(dossier.fragments or ()), *(case.citation for case in dossier.cases)]

@@ -28,7 +28,7 @@ _MOST_CALLS_TO_TUNE, _MOST_CALLS_TO_ROUTE = 5, 3
 
 def learn_rgpa(train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path) -> Iterator[Round]:
     settings, llm = resources.settings, resources.llm
-    plan = Plan(routing=routing_of(settings), judge=llm.name if llm else None)
+    plan = Plan(routing=routing_of(settings), judge=llm.name if llm else None, strategy=resources.strategy or "")
     require_a_third_path(plan)
     by_llm = settings.descriptions == "llm" if settings.descriptions else bool(llm)
     trained = train_expert(train, val, resources, work, by_llm=by_llm)

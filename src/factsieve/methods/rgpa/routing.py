@@ -35,6 +35,7 @@ class Plan(BaseModel):
     routing: Routing
     judge: str | None
     """The LLM's name, or None for the embedded judge. It is compared, never opened."""
+    strategy: str = ""
     thresholds: dict[Path, float] = PAPER_THRESHOLDS
     scales: dict[str, Scale] = {}
     blend: Blend | None = None
@@ -67,7 +68,11 @@ class Plan(BaseModel):
 
 
 def judge_for(plan: Plan, resources: Resources) -> Judge:
-    return LLMJudge(resources.llm, plan.routing) if plan.judge and resources.llm else EmbeddedJudge(resources)
+    return (
+        LLMJudge(resources.llm, plan.routing, plan.strategy)
+        if plan.judge and resources.llm
+        else EmbeddedJudge(resources)
+    )
 
 
 def has_material(path: Path, dossier: Dossier) -> bool:

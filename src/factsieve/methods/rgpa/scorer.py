@@ -50,7 +50,7 @@ class Rgpa:
         """The paper's thresholds, the library's cases, and no expert."""
         llm = resources.needed_llm("The method 'rgpa' needs a model made by train, or an LLM.")
         routing = routing_of(resources.settings).model_copy(update={"use_expert": False})
-        return cls(Plan(routing=routing, judge=llm.name), resources=resources)
+        return cls(Plan(routing=routing, judge=llm.name, strategy=resources.strategy or ""), resources=resources)
 
     @property
     def calls_per_item(self) -> int:
@@ -75,6 +75,8 @@ class Rgpa:
         plan = self.plan.model_copy(
             update={"judge": judge, "routing": routing_of(resources.settings, self.plan.routing)}
         )
+        if resources.strategy is not None:
+            plan.strategy = resources.strategy
         require_a_third_path(plan)
         expert, standing = self.expert.using(resources)
         as_trained = self.plan.model_copy(update={"routing": plan.routing})

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 
 from pydantic import ValidationError
 
@@ -47,6 +47,7 @@ class Usage:
     failed: int = 0
     calls: int = 0
     tokens: int = 0
+    dropped_quotes: int = 0
 
 
 class LLM:
@@ -139,3 +140,11 @@ def open_llm(settings: Settings, given: GivenLLM = None) -> LLM | None:
     from factsieve.runtime.llm.local import InProcess
 
     return LLM(InProcess(name, settings), settings)
+
+
+def llm_for(role: Literal["labeller", "generator", "reflector", "judge"], settings: Settings) -> LLM | None:
+    """The model that the role's own setting names: where the main LLM runs, unless the role has its own address."""
+    name, url, key = (getattr(settings, f"{role}{suffix}") for suffix in ("", "_url", "_key"))
+    if url and not name:
+        raise InputError(f"The setting {role}_url needs the setting {role}: the model's name on that server.")
+    return open_llm(settings.model_copy(update={"llm_url": url, "llm_key": key} if url else {}), name) if name else None

@@ -60,6 +60,8 @@ class Answer(BaseModel):
     cost: Cost = Cost()
     error: str | None = None
     """Why there are no values."""
+    refused: bool = False
+    """Whether the model answered, but not as asked. It may do better on another item."""
 
     def mean(self, name: str) -> float:
         """The expected value of a field whose choices are numbers."""

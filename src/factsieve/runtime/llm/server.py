@@ -72,6 +72,7 @@ class Server:
                 return reply.answer(question).model_copy(update={"cost": cost})
             except UnusableReplyError as error:
                 problem, asked = str(error), question._replace(material=question.material + _REMINDER)
+                refused = True
                 limit += _THINKING_TOKENS * error.cut_off
             except _HOPELESS as error:
                 raise FactsieveError(
@@ -79,9 +80,9 @@ class Server:
                     "Check --llm, --llm-url and FACTSIEVE_LLM_KEY."
                 ) from None
             except openai.APIError as error:
-                problem = self._describe(error)
+                problem, refused = self._describe(error), False
                 break
-        return Answer(cost=cost, error=f"The LLM {self.name} failed: {problem}.")
+        return Answer(cost=cost, error=f"The LLM {self.name} failed: {problem}.", refused=refused)
 
     def _post(self, question: Question, limit: int) -> bytes:
         while True:

@@ -1,0 +1,1 @@
+"""LLM-GAN: a written detection strategy, learned from forgeries and from mistakes."""
