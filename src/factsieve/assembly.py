@@ -123,9 +123,10 @@ def _second_opinion(model: Model | None, resources: Resources, budget: dict[str,
     from factsieve.methods.llm.second_opinion import SecondOpinion
 
     assert resources.llm
+    name = resources.llm.name
     if model and model.trust and resources.strategy is None:
         resources = replace(resources, strategy=model.trust.strategy)
-    if model and model.trust and (model.trust.llm, model.trust.strategy) == (resources.llm.name, resources.strategy):
+    if model and model.trust and (model.trust.llm, model.trust.strategy) == (name, resources.strategy):
         bounded = standing_given("calibrated", resources, needs_evidence=model.trust.with_evidence) == "calibrated"
         return SecondOpinion(resources, model.trust.blend, model.llm_calibration(**budget), bounded)
     if model:

@@ -90,7 +90,7 @@ def train(
         resources = replace(resources, real_news=_load_real_news(real_news, columns, method))
     _keep_private_rows_here(method, [*examples, *validation, *resources.real_news], resources)
     if settings.harden:
-        resources = replace(resources, copies=_copies(method, examples, resources))
+        resources = _hardening(method, examples, resources)
     fitted = _fit(LEARNERS[method](examples, validation, resources, work), needs_claim=method in ASKING)
     with_library = method == "auto" and resources.library is not None
     left, evidence_scores = _route(fitted, resources) if with_library else (np.arange(len(fitted.held_out)), None)
@@ -147,12 +147,13 @@ def _keep_private_rows_here(method: str, rows: Sequence[Item], resources: Resour
             raise InputError(f"The method '{method}' shows its LLM the rows, and some are private. Use a local LLM.")
 
 
-def _copies(method: str, examples: Sequence[Item], resources: Resources) -> dict[int, list[Item]]:
-    from factsieve.methods.llm_gan.hardening import copies_of
+def _hardening(method: str, examples: Sequence[Item], resources: Resources) -> Resources:
+    from factsieve.methods.llm_gan.hardening import Hardener
 
     if method.startswith("llm"):
         raise InputError(f"--harden is for the models that learn from wording, which '{method}' does not.")
-    return copies_of(examples, resources.settings, llm_for("generator", resources.settings) or resources.llm)
+    generator = llm_for("generator", resources.settings) or resources.llm
+    return replace(resources, hardener=Hardener(examples, resources.settings, generator))
 
 
 def _require_both_labels(examples: Sequence[Item]) -> None:
@@ -236,11 +237,10 @@ def _validate_llm(
 
 
 def _notes(scorer: Scorer, trust: Trust | None, resources: Resources) -> list[str]:
-    copies = sum(map(len, resources.copies.values()))
     return [
         *(scorer.notes if isinstance(scorer, Consulting) else ()),
         *([trust.note] if trust else ()),
-        *([f"Hardened with {copies:,} synthetic items, none of which was calibrated on."] if copies else ()),
+        *([resources.hardener.note] if resources.hardener else ()),
     ]
 
 

@@ -1,7 +1,10 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from factsieve import InputError, Item, Library, evaluate, train
 from factsieve.probing.edits import edit
+from factsieve.probing.styles import restyle_by_rule
 from tests.corpus import make_items
 from tests.llms import Scripted, completion, serving
 
@@ -79,3 +82,11 @@ def test_a_remote_judge_is_refused_where_explanations_may_quote_private_sources(
     library.add([Item(text=CLAIM)], "evidence", private=True)
     with pytest.raises(InputError, match="private"):
         evaluate(make_items(4), library=library, judge="critic", judge_url="https://llm.invalid")
+
+
+@given(st.text(st.sampled_from("Aa .!?#🙂\n市。"), max_size=60), st.sampled_from(["tabloid", "sober"]))
+def test_restyling_keeps_the_opening_claim_and_repeats(rest, style):
+    text = f"The ferry to Marlow Bay carried 412 cars in the summer. {rest}"
+    restyled = restyle_by_rule(text, style)
+    assert restyled == restyle_by_rule(text, style)
+    assert restyled is None or "The ferry to Marlow Bay carried 412 cars" in restyled

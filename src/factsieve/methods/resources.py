@@ -1,7 +1,7 @@
 """What a method may consult beside its own weights."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from factsieve.errors import InputError
@@ -10,6 +10,7 @@ from factsieve.types import Item
 
 if TYPE_CHECKING:
     from factsieve.library import Library
+    from factsieve.methods.llm_gan.hardening import Hardener
     from factsieve.runtime.llm import LLM
 
 
@@ -23,11 +24,10 @@ class Resources:
     strategy: str | None = None
     """LLM-GAN's, for the LLM that reasons."""
     real_news: Sequence[Item] = ()
-    copies: Mapping[int, Sequence[Item]] = field(default_factory=dict)
-    """Synthetic items to harden with, by the `id()` of their source."""
+    hardener: "Hardener | None" = None
 
     def hardened(self, items: Sequence[Item]) -> Sequence[Item]:
-        return [*items, *(copy for item in items for copy in self.copies.get(id(item), ()))]
+        return self.hardener.extend(items) if self.hardener else items
 
     def for_local_models(self) -> "Resources":
         """With no LLM to show them to, private sources may be used."""

@@ -7,10 +7,10 @@ from factsieve.checker import Checker
 from factsieve.evaluation.metrics import measure_verdicts
 from factsieve.evaluation.report import Edited, Stress
 from factsieve.evaluation.trials import blinded
-from factsieve.methods.llm_gan.generator import restyle
-from factsieve.methods.llm_gan.hardening import misleading_style, ruled_copy
+from factsieve.methods.llm_gan.generator import misleading_style, restyle
 from factsieve.methods.rounds import in_steps
 from factsieve.probing.edits import EDITS, edit
+from factsieve.probing.styles import restyle_by_rule
 from factsieve.runtime.llm import LLM
 from factsieve.types import Item, Verdict
 
@@ -24,7 +24,7 @@ def stress(
         written = in_steps("Restyling", items, lambda some: restyle(generator, some, [*map(misleading_style, some)]))
         copies = [each.item for each in written]
     else:
-        copies = [ruled_copy(item, misleading_style(item), seed) for item in items]
+        copies = [_copy(item, restyle_by_rule(item.content, misleading_style(item), seed)) for item in items]
     restyled = list(filter(None, copies))
     results = in_steps("Checking restyled items", [*map(blinded, restyled)], checker.check_many)
     return Stress(
@@ -34,11 +34,15 @@ def stress(
     )
 
 
+def _copy(item: Item, text: str | None) -> Item | None:
+    return item.model_copy(update={"title": None, "text": text, "synthetic": True}) if text else None
+
+
 def _edited(checker: Checker, items: Sequence[Item], before: Sequence[Verdict], kind: str) -> Edited | None:
     pairs = [
-        (blinded(item).model_copy(update={"title": None, "text": text, "synthetic": True}), verdict)
+        (blinded(copy), verdict)
         for item, verdict in zip(items, before, strict=True)
-        if item.label == "real" and (text := edit(item.content, kind))
+        if item.label == "real" and (copy := _copy(item, edit(item.content, kind)))
     ]
     if not pairs:
         return None

@@ -1,9 +1,6 @@
-import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+import random
 
-from factsieve import InputError, Item, train
-from factsieve.text.styles import STYLES, restyle_by_rule
+from factsieve import Item, evaluate, train
 from tests.corpus import make_items
 from tests.llms import Scripted, item_of
 
@@ -28,18 +25,20 @@ def test_an_llm_restyles_against_the_label_and_forges_from_real_items(tmp_path):
     assert "Hardened with 70 synthetic items" in model.summary()
 
 
-def test_a_language_without_phrases_needs_an_llm(tmp_path):
-    rows = [
-        Item(text=f"El ayuntamiento aprobó el presupuesto número {n} de la ciudad.", label=("fake", "real")[n % 2])
-        for n in range(20)
-    ]
-    with pytest.raises(InputError, match="--llm"):
-        train(rows, tmp_path / "model", method="screen", harden=True)
+def test_a_hardened_screen_goes_by_content_when_the_style_is_swapped(tmp_path):
+    styles = {
+        "fake": "!!! YOU {} !!! AND SO {} ?! You and I, we all ?!?! {} !!! so ... they ... WILL NOT !!!",
+        "real": "The {}, of the {}; in a {} (as it was), which has been, for that, at or on this one.",
+    }
+    topics = {"fake": "aliens microchips poison lizards plot", "real": "budget senate tariffs hearing audit"}
 
+    def items(count, seed, swapped):
+        dice, made = random.Random(seed), []
+        for label, other in [("fake", "real"), ("real", "fake")] * count:
+            words = [dice.choice(topics[label].split()), *(f"x{dice.randrange(10**6)}" for _ in range(2))]
+            made.append(Item(text=styles[other if swapped else label].format(*words), label=label))
+        return made
 
-@given(st.text(st.sampled_from("Aa .!?#🙂\n市。"), max_size=60), st.sampled_from(STYLES))
-def test_restyling_keeps_the_opening_claim_and_repeats(rest, style):
-    text = f"The ferry to Marlow Bay carried 412 cars in the summer. {rest}"
-    restyled = restyle_by_rule(text, style)
-    assert restyled == restyle_by_rule(text, style)
-    assert restyled is None or "The ferry to Marlow Bay carried 412 cars" in restyled
+    models = (train(items(100, 0, False), tmp_path / f"{on}", method="screen", harden=on) for on in (False, True))
+    plain, hardened = (evaluate(items(30, 1, True), model=model).accuracy for model in models)
+    assert plain < 0.6 and hardened > 0.9

@@ -10,9 +10,10 @@ from factsieve.methods.prompting import compose
 from factsieve.runtime.llm import LLM, Answer, Field
 from factsieve.text.language import CHINESE
 from factsieve.text.sentences import split_sentences
-from factsieve.text.styles import Style
 from factsieve.text.words import letters, split_words
 from factsieve.types import Item, Label
+
+Style = Literal["tabloid", "sober"]
 
 _OPENING_BYTES = 1200
 _SPARE_WORDS = 10
@@ -34,6 +35,10 @@ class Written(NamedTuple):
 
 def prompt_language(language: str) -> Literal["en", "zh"]:
     return "zh" if language == CHINESE else "en"
+
+
+def misleading_style(item: Item) -> Style:
+    return "sober" if item.label == "fake" else "tabloid"
 
 
 def opening_of(item: Item) -> Item:

@@ -1,56 +1,85 @@
 """Restyled copies and forgeries of training items, so that the cheap models do not learn style alone."""
 
 import logging
+import random
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from factsieve.errors import InputError
 from factsieve.evaluation.trials import random_rows
-from factsieve.methods.llm_gan.generator import Written, forge, restyle
+from factsieve.methods.llm_gan.generator import forge, misleading_style, restyle
 from factsieve.methods.rounds import in_steps
 from factsieve.runtime.llm import LLM
 from factsieve.settings import Settings
-from factsieve.text.styles import STYLES, Style, restyle_by_rule
+from factsieve.text.language import detect_language
+from factsieve.text.words import information, split_words
 from factsieve.types import Item
 
 logger = logging.getLogger(__name__)
 
-
-def misleading_style(item: Item) -> Style:
-    return "sober" if item.label == "fake" else "tabloid"
-
-
-def ruled_copy(item: Item, style: Style, seed: int) -> Item | None:
-    text = restyle_by_rule(item.content, style, seed)
-    return item.model_copy(update={"title": None, "text": text, "synthetic": True}) if text else None
+_GRAFTS = 2
+_READ_CHARACTERS = 6000
 
 
-def copies_of(items: Sequence[Item], settings: Settings, generator: LLM | None) -> dict[int, list[Item]]:
-    """By the `id()` of their source, so that a copy is learned from only where its source is."""
-    # The rules give every item both styles, or their stock phrases would give the label away.
-    ruled = {id(item): (ruled_copy(item, style, settings.seed) for style in STYLES) for item in items}
-    copies = {source: list(filter(None, own)) for source, own in ruled.items()}
-    if generator:
-        allowed = [item for item in items if not (item.private and generator.is_remote)]
-        sample = [allowed[row] for row in random_rows(len(allowed), settings.llm_sample, settings.seed)]
-        real = [item for item in sample if item.label == "real"]
-        generator.announce(len(sample) + len(real))
-        written: list[Written] = in_steps(
-            "Restyling",
-            sample,
-            lambda some: restyle(generator, some, [*map(misleading_style, some)]),
-            lambda each: each.error,
-        )
-        written += in_steps("Forging", real, lambda some: forge(generator, some), lambda each: each.error)
-        for source, each in zip([*sample, *real], written, strict=True):
-            copies[id(source)] += [each.item] if each.item else []
-        skipped = Counter(each.skipped for each in written)
-        logger.info(
-            "The LLM wrote %d items. Skipped: %d refused, %d unchanged.",
-            skipped[None],
-            skipped["refused"],
-            skipped["unchanged"],
-        )
-    if not any(copies.values()):
-        raise InputError("Without an LLM, --harden restyles only English and Chinese. Name one with --llm.")
+class _Parsed(NamedTuple):
+    words: list[str]
+    """Those that carry content."""
+    joints: list[str]
+    """What stands before each: function words, punctuation and spacing."""
+
+
+class Hardener:
+    """An item's copies are learned from only where it is."""
+
+    def __init__(self, items: Sequence[Item], settings: Settings, generator: LLM | None) -> None:
+        self._seed = settings.seed
+        self._parsed = {id(item): _parse(item.content[:_READ_CHARACTERS]) for item in items}
+        self._written = _written_by(generator, items, settings) if generator else {}
+        count = _GRAFTS * len(items) + sum(map(len, self._written.values()))
+        self.note = f"Hardened with {count:,} synthetic items, none of which was calibrated on."
+
+    def extend(self, items: Sequence[Item]) -> list[Item]:
+        """A graft puts an item's content words into the sentences of an item with the other label."""
+        dice = random.Random(self._seed)
+        donors = {label: [item for item in items if item.label != label] for label in {item.label for item in items}}
+        grafts = [self._graft(item, dice.choice(donors[item.label])) for item in items for _ in range(_GRAFTS)]
+        written = [copy for item in items for copy in self._written.get(id(item), ())]
+        return [*items, *(graft for graft in grafts if graft.text), *written]
+
+    def _graft(self, item: Item, donor: Item) -> Item:
+        pairs = zip(self._parsed[id(donor)].joints, self._parsed[id(item)].words, strict=False)
+        return item.model_copy(update={"title": None, "text": "".join(a + b for a, b in pairs), "synthetic": True})
+
+
+def _parse(text: str) -> _Parsed:
+    language = detect_language(text)
+    words = [word for word in split_words(text) if information(word.text, language)]
+    ends = [0, *(word.end for word in words)]
+    return _Parsed(
+        [word.text for word in words], [text[end : word.start] for end, word in zip(ends, words, strict=False)]
+    )
+
+
+def _written_by(generator: LLM, items: Sequence[Item], settings: Settings) -> dict[int, list[Item]]:
+    allowed = [item for item in items if not (item.private and generator.is_remote)]
+    sample = [allowed[row] for row in random_rows(len(allowed), settings.llm_sample, settings.seed)]
+    real = [item for item in sample if item.label == "real"]
+    generator.announce(len(sample) + len(real))
+    written = in_steps(
+        "Restyling",
+        sample,
+        lambda some: restyle(generator, some, [*map(misleading_style, some)]),
+        lambda each: each.error,
+    )
+    written += in_steps("Forging", real, lambda some: forge(generator, some), lambda each: each.error)
+    counts = Counter(each.skipped for each in written)
+    logger.info(
+        "The LLM wrote %d items. Skipped: %d refused, %d unchanged.",
+        counts[None],
+        counts["refused"],
+        counts["unchanged"],
+    )
+    copies: dict[int, list[Item]] = {}
+    for source, each in zip([*sample, *real], written, strict=True):
+        copies.setdefault(id(source), []).extend([each.item] if each.item else [])
     return copies

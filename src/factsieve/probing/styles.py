@@ -3,18 +3,16 @@
 import random
 import tomllib
 from importlib.resources import files
-from typing import Any, Literal
+from typing import Any
 
 import regex
 
+from factsieve.methods.llm_gan.generator import Style
 from factsieve.text.language import CHINESE, detect_language
 from factsieve.text.sentences import split_sentences
 from factsieve.text.words import LINK, zipf
 
-Style = Literal["tabloid", "sober"]
-STYLES: tuple[Style, ...] = ("tabloid", "sober")
-
-_PHRASES: dict[str, Any] = tomllib.loads(files("factsieve.text").joinpath("styles.toml").read_text(encoding="utf-8"))
+_PHRASES: dict[str, Any] = tomllib.loads(files("factsieve.probing").joinpath("styles.toml").read_text(encoding="utf-8"))
 _READ_CHARACTERS = 20_000
 # A rewrite of an article is about this long, however long the article was.
 _FIRST_SENTENCES, _MOST_SENTENCES = 4, 14
