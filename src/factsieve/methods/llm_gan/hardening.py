@@ -25,7 +25,7 @@ class _Parsed(NamedTuple):
     words: list[str]
     """Those that carry content."""
     joints: list[str]
-    """What stands before each: function words, punctuation and spacing."""
+    """What stands before each, and after the last: function words, punctuation and spacing."""
 
 
 class Hardener:
@@ -47,17 +47,16 @@ class Hardener:
         return [*items, *(graft for graft in grafts if graft.text), *written]
 
     def _graft(self, item: Item, donor: Item) -> Item:
-        pairs = zip(self._parsed[id(donor)].joints, self._parsed[id(item)].words, strict=False)
-        return item.model_copy(update={"title": None, "text": "".join(a + b for a, b in pairs), "synthetic": True})
+        *joints, ending = self._parsed[id(donor)].joints
+        text = "".join(joint + word for joint, word in zip(joints, self._parsed[id(item)].words, strict=False))
+        return item.model_copy(update={"title": None, "text": text and text + ending, "synthetic": True})
 
 
 def _parse(text: str) -> _Parsed:
     language = detect_language(text)
     words = [word for word in split_words(text) if information(word.text, language)]
-    ends = [0, *(word.end for word in words)]
-    return _Parsed(
-        [word.text for word in words], [text[end : word.start] for end, word in zip(ends, words, strict=False)]
-    )
+    gaps = zip([0, *(word.end for word in words)], [*(word.start for word in words), len(text)], strict=True)
+    return _Parsed([word.text for word in words], [text[start:end] for start, end in gaps])
 
 
 def _written_by(generator: LLM, items: Sequence[Item], settings: Settings) -> dict[int, list[Item]]:
