@@ -1,12 +1,11 @@
 """Scripted language models. They test control flow, and say nothing of how well a real one judges."""
 
 import json
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from factsieve.runtime.llm import Answer
 from factsieve.types import Cost
+from tests.sites import site
 
 SMALL_LLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -56,30 +55,13 @@ def serving(*replies):
 
     A reply is a body, a (status, body, headers) triple, or a function of the request that gives either.
     """
-    requests = []
+    seen = []
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            requests.append(body | {"path": self.path, "key": self.headers["Authorization"]})
-            reply = replies[min(len(requests), len(replies)) - 1]
-            reply = reply(body) if callable(reply) else reply
-            status, content, headers = reply if isinstance(reply, tuple) else (200, reply, {})
-            sent = content.encode() if isinstance(content, str) else json.dumps(content).encode()
-            self.send_response(status)
-            for name, value in ({"Content-Type": "application/json", "Content-Length": len(sent)} | headers).items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(sent)
+    def answer(request):
+        seen.append(request.body | {"path": request.path, "key": request.headers["Authorization"]})
+        reply = replies[min(len(seen), len(replies)) - 1]
+        return reply(request.body) if callable(reply) else reply
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.handle_error = lambda *_: None  # a client that timed out has hung up
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        server.url, server.requests = f"http://127.0.0.1:{server.server_port}", requests
-        try:
-            yield server
-        finally:
-            server.shutdown()
+    with site(answer) as server:
+        server.requests = seen
+        yield server

@@ -1,6 +1,7 @@
 """Which parts a method is made of, given a model, a library and an LLM."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -15,7 +16,9 @@ from factsieve.settings import Settings
 
 if TYPE_CHECKING:
     from factsieve.library import Library
+    from factsieve.library.web import WebSource
     from factsieve.methods.facts import Router
+    from factsieve.methods.facts.online import OnlineRouter
     from factsieve.methods.llm.second_opinion import SecondOpinion
 
 logger = logging.getLogger(__name__)
@@ -29,7 +32,7 @@ ASKING = (*SEARCHING, "llm-gan")
 
 @dataclass(frozen=True)
 class Parts:
-    router: "Router | None" = None
+    router: "Router | OnlineRouter | None" = None
     wording: Wording | Uncalibrated | None = None
     evidence_calibration: Calibration | None = None
     second_opinion: "SecondOpinion | None" = None
@@ -74,7 +77,9 @@ def gather_resources(settings: Settings, library: "Library | None", llm: LLM | N
     return Resources(settings, library, llm, strategy=strategy_in(settings.strategy))
 
 
-def assemble(method: str, model: Model | None, resources: Resources) -> Parts:
+def assemble(method: str, model: Model | None, resources: Resources, web: "bool | Sequence[WebSource]") -> Parts:
+    if web and method != "auto":
+        raise InputError(f"The method '{method}' never searches the web. Use --method auto.")
     budget = resources.settings.model_dump(include={"max_error", "fake_rate"}, exclude_unset=True)
     if method == "llm" and not (model and model.card.scorer == "llm"):
         return Parts(wording=Uncalibrated(_prompted(model, resources)))
@@ -83,11 +88,10 @@ def assemble(method: str, model: Model | None, resources: Resources) -> Parts:
 
         return Parts(wording=Uncalibrated(Rgpa.untrained(resources)))
     parts = Parts(wording=_bound(model.wording(**budget), resources) if model else None)
-    if method == "auto" and resources.library:
-        from factsieve.methods.facts import Router
-
-        calibration = model.evidence_calibration(**budget) if model else None
-        parts = replace(parts, router=Router(resources.library, resources.settings), evidence_calibration=calibration)
+    if method == "auto" and (resources.library or web):
+        # Evidence from the web is not what the model was calibrated on.
+        calibration = model.evidence_calibration(**budget) if model and not web else None
+        parts = replace(parts, router=_router(resources, web), evidence_calibration=calibration)
     if resources.llm and not parts.calls_per_item and (model or method == "auto"):
         if method == "auto":
             parts = replace(parts, second_opinion=_second_opinion(model, resources, budget))
@@ -96,6 +100,21 @@ def assemble(method: str, model: Model | None, resources: Resources) -> Parts:
     if parts == Parts():
         raise InputError(_nothing_to_consult(method))
     return parts
+
+
+def _router(resources: Resources, web: "bool | Sequence[WebSource]") -> "Router | OnlineRouter":
+    settings = resources.settings
+    if not web:
+        from factsieve.methods.facts import Router
+
+        assert resources.library
+        return Router(resources.library, settings)
+    from factsieve.library.web.search import Web, configured_sources
+    from factsieve.methods.facts.online import OnlineRouter
+
+    return OnlineRouter(
+        resources.library, Web(configured_sources(settings) if web is True else web, settings), settings
+    )
 
 
 def _bound(wording: Wording, resources: Resources) -> Wording | Uncalibrated:
@@ -143,5 +162,6 @@ def _nothing_to_consult(method: str) -> str:
         return f"The method '{method}' needs a model: {train}."
     return (
         "There is nothing to check against. Add fact-checks with `factsieve library add FILE --as cases`, "
+        "search the web with --web, "
         f"or {train}. To see an example, run `factsieve demo`."
     )

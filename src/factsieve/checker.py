@@ -5,7 +5,7 @@ import gc
 import time
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from factsieve.assembly import ASKING, SEARCHING, assemble, choose_method, gather_resources
 from factsieve.errors import InputError
@@ -22,10 +22,14 @@ from factsieve.sources import GivenLibrary, Sources, open_sources
 from factsieve.text.claims import has_claim
 from factsieve.types import Cost, Item, Verdict
 
+if TYPE_CHECKING:
+    from factsieve.library.web import WebSource
+
 Paths = str | Path | Sequence[str | Path]
 
 # Results appear batch by batch, so batches are small where each item is slow.
 _FAST_BATCH, _SLOW_BATCH = 512, 16
+_ONLY_ITS_TEXT = " Only the text read from the image was checked, not the picture or whether it is genuine."
 _BATCH_CHARACTERS = 1_000_000
 
 
@@ -34,6 +38,7 @@ class Checker:
 
     `library` is a Library, its folder, None for the home's library or False for none.
     `llm` names a hub model or folder, or with the setting `llm_url` a model on a server.
+    `web` searches the sources that the settings name, or those given.
     `as_of` ignores sources dated later; "item" uses each item's own date.
     """
 
@@ -46,6 +51,7 @@ class Checker:
         method: str | None = None,
         cases: Paths = (),
         evidence: Paths = (),
+        web: "bool | Sequence[WebSource]" = False,
         columns: Columns = USUAL_COLUMNS,
         as_of: dt.date | Literal["item"] | None = None,
         settings: Settings | None = None,
@@ -54,14 +60,14 @@ class Checker:
         settings = settings_with(settings, overrides, use_home=True)
         self.model = model if model is None or isinstance(model, Model) else Model.load(model, settings.precision)
         cases, evidence = as_sources(cases), as_sources(evidence)
-        self.method = choose_method(method, self.model, with_sources=bool(cases or evidence))
+        self.method = choose_method(method, self.model, with_sources=bool(cases or evidence or web))
         if not (as_of in (None, "item") or isinstance(as_of, dt.date)):
             raise InputError(f"as_of takes a datetime.date, not {as_of!r}.")
         self._as_of = as_of
         searches = self.method in SEARCHING
         self.llm = open_llm(settings, llm) if self.method in ASKING else None
         self._library, searched = open_sources(library, cases, evidence, columns, settings) if searches else Sources()
-        self._parts = assemble(self.method, self.model, gather_resources(settings, searched, self.llm))
+        self._parts = assemble(self.method, self.model, gather_resources(settings, searched, self.llm), web)
         self._batch_size = max(_SLOW_BATCH, settings.llm_concurrency) if self._parts.is_slow else _FAST_BATCH
 
     @property
@@ -125,7 +131,9 @@ class Checker:
             decided["cost"] = spent + Cost(seconds=seconds) if spent else Cost(seconds=seconds)
             if decided["error"]:
                 decided |= _UNDECIDED
-            yield Verdict(id=item.id, text=item.content, **shared, **decided)
+            elif item.from_image:
+                decided["explanation"] += _ONLY_ITS_TEXT
+            yield Verdict(id=item.id, text=item.content, columns=item.columns, **shared, **decided)
 
     def _decide(self, items: list[Item]) -> list[Decision]:
         parts = self._parts

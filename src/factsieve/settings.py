@@ -54,6 +54,15 @@ class Settings(Routing):
     precision: Literal["auto", "int8", "full"] = "auto"
     credibility: Annotated[dict[str, Share], NoDecode] = {}
 
+    wikipedia: bool = True
+    wikipedia_url: str = "https://{language}.wikipedia.org/w/api.php"
+    google_key: SecretStr | None = None
+    google_url: str = "https://factchecktools.googleapis.com/v1alpha1/claims:search"
+    searxng_url: str | None = None
+    web_timeout: float = Field(15, gt=0)
+    web_rate: float = Field(3, gt=0)
+    web_cache_hours: float = Field(24, ge=0)
+
     view: str = "full"
     keep: float = Field(0.25, gt=0, le=1)
     keyword_vectors: Literal["static", "contextual"] = "static"

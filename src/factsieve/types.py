@@ -1,7 +1,7 @@
 """The words that every part shares."""
 
 import datetime as dt
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict
@@ -43,6 +43,9 @@ class Item(BaseModel):
     """A private source is never sent to a remote LLM."""
     synthetic: bool = False
     """Forged or restyled for training or a stress test. The library refuses such items."""
+    from_image: bool = False
+    columns: dict[str, Any] | None = None
+    """The other cells of its row, which no model reads and its verdict carries along."""
     error: str | None = None
     """Why the row behind this item could not be read."""
 
@@ -130,3 +133,4 @@ class Verdict(BaseModel):
     route: list[RouteStep]
     cost: Cost
     error: str | None
+    columns: dict[str, Any] | None = None

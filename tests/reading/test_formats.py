@@ -137,7 +137,7 @@ def test_rows_without_ids_can_stay_without(write):
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.json", json.dumps({"train": ROWS, "test": ROWS}), "several lists"),
         ("a.txt.gz", "word " * 500_000, "over 2,000,000"),
-        ("a.pdf", "text", "must end in"),
+        ("a.exe", "text", "must end in"),
     ],
     ids=lambda value: str(value)[:20],
 )

@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from factsieve.cli import check, demo, evaluate, library, slim, train
+from factsieve.cli import check, data, demo, evaluate, library, slim, train
 from factsieve.cli.options import SeveralValuesCommand
 from factsieve.cli.progress_bars import showing_progress
 from factsieve.cli.terminal import message_console, printable, showing_messages, use_utf8
@@ -28,6 +28,7 @@ app.command(cls=SeveralValuesCommand)(check.check)
 app.command(cls=SeveralValuesCommand)(train.train)
 app.command(cls=SeveralValuesCommand)(evaluate.evaluate)
 app.add_typer(library.app, name="library")
+app.add_typer(data.app, name="data")
 app.add_typer(slim.app, name="slim")
 
 

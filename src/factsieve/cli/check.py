@@ -12,10 +12,12 @@ from factsieve.errors import FactsieveError, InputError
 def check(
     text: options.Text = None,
     file: options.File = None,
+    url: Annotated[str | None, typer.Option("--url", metavar="U", help="A page or file on the web.")] = None,
     model: Annotated[Path | None, typer.Option("--model", metavar="DIR", help="A model made by train.")] = None,
     method: options.Method = None,
     cases: options.Cases = None,
     evidence: options.Evidence = None,
+    web: Annotated[bool, typer.Option("--web", help="Search the web for what the library leaves open.")] = False,
     llm: options.Llm = None,
     llm_url: options.LlmUrl = None,
     as_of: options.AsOf = None,
@@ -34,54 +36,64 @@ def check(
     fake_label: options.FakeLabel = None,
     assignments: options.Set = None,
 ) -> None:
-    """Check a text, or every row of a file."""
+    """Check a text, a link, a document, or every row of a table."""
     from importlib.metadata import version
 
     from factsieve.checker import Checker
     from factsieve.cli.batch import print_verdicts, report_outcomes, save_verdicts
     from factsieve.cli.destination import check_destination
-    from factsieve.cli.inputs import given_items
+    from factsieve.cli.inputs import given_batch, items_of
     from factsieve.cli.resumable import ResumableFile, digest_of, refuse_to_discard_partial
     from factsieve.cli.verdict_formats import verdict_format
-    from factsieve.reading import Columns, read_items
+    from factsieve.net.addresses import is_link
+    from factsieve.reading import Columns
     from factsieve.settings import PACE, home_folder
     from factsieve.storage import DATABASE_FILE
 
     settings = options.load_settings(assignments, llm=llm, llm_url=llm_url, max_error=max_error, fake_rate=fake_rate)
     columns = Columns(text_column, title_column, label_column, fake_label)
     cases, evidence = cases or [], evidence or []
-    if resume and not (file and out):
+    case_paths, evidence_paths = [*map(Path, cases)], [*map(Path, evidence)]
+    if url and (file or not is_link(url)):
+        raise InputError("--url takes one address that starts with http:// or https://, and no --file.")
+    if resume and not (file and file.exists() and out):
         raise InputError("--resume needs --file and --out.")
     if out:
-        check_destination(out, [file, model, *cases, *evidence, home_folder() / DATABASE_FILE], force=force)
+        check_destination(out, [file, model, *case_paths, *evidence_paths, home_folder() / DATABASE_FILE], force=force)
         if not (resume or force):
             refuse_to_discard_partial(out)
-    items = given_items(text, file, columns)
-    form = verdict_format(format_name, out)
+    batch = given_batch(text, url or file, columns, keep_columns=True)
+    items = items_of(batch, text)
+    form = verdict_format(format_name, out, batch.own_columns if batch else list)
     checker = Checker(
         model=model,
         method=method,
         cases=cases,
         evidence=evidence,
+        web=web,
         columns=columns,
         as_of=as_of,
         settings=settings,
     )
-    if file and file.is_file() and checker.llm:
-        checker.announce(sum(1 for _ in read_items(file, columns)))
+    if batch and checker.llm:
+        checker.announce(batch.count())
 
     if out:
         recipe = {
             "input": digest_of([file] if file else []),
             "model": str(checker.model_id),
-            "library": repr((home_folder().resolve(), checker.library_revision, digest_of(cases), digest_of(evidence))),
-            "options": repr((form.name, method, as_of, columns, settings.model_dump(exclude_unset=True, exclude=PACE))),
+            "library": repr(
+                (home_folder().resolve(), checker.library_revision, digest_of(case_paths), digest_of(evidence_paths))
+            ),
+            "options": repr(
+                (form.name, method, web, as_of, columns, settings.model_dump(exclude_unset=True, exclude=PACE))
+            ),
             "version of factsieve": version("factsieve"),
         }
         outcomes = save_verdicts(checker, items, form, ResumableFile(out, recipe, resume=resume))
     else:
         outcomes = print_verdicts(checker, items, form)
-    if file:
+    if batch:
         report_outcomes(outcomes)
         if checker.llm and checker.llm.usage.failed == checker.llm.usage.asked > 0:
             raise FactsieveError("Every call to the LLM failed. The rows' errors say why.")

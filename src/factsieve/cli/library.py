@@ -1,7 +1,6 @@
 """`factsieve library`"""
 
 import logging
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -38,7 +37,7 @@ def _report_size(library: "Library") -> None:
 
 @app.command()
 def add(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Files or folders.")],
+    paths: Annotated[list[str], typer.Argument(metavar="PATH", help="Files, folders, links, or - for standard input.")],
     kind: Annotated[KindName, typer.Option("--as", help="Claims that a person rated, or documents.")],
     private: Annotated[bool, typer.Option("--private", help="Never send these to a remote LLM.")] = False,
     text_column: options.TextColumn = None,
@@ -80,17 +79,26 @@ def remove(
 
 
 @app.command()
-def export(kind: OnlyKind = None, out: options.Out = None, force: options.Force = False) -> None:
-    """Write the entries as JSON Lines that `library add` reads back."""
-    from factsieve.cli.library_formats import entries_as_jsonl
+def export(
+    kind: OnlyKind = None,
+    format_name: Annotated[
+        Literal["jsonl", "claimreview"], typer.Option("--format", help="Everything, or the rated cases as JSON-LD.")
+    ] = "jsonl",
+    out: options.Out = None,
+    force: options.Force = False,
+) -> None:
+    """Write the entries in a form that `library add` reads back."""
+    from factsieve.cli.library_formats import entries_as_claim_reviews, entries_as_jsonl
 
     library = _home_library(None)
-    lines = entries_as_jsonl(library.entries(KINDS.get(kind)))
+    encode = entries_as_jsonl if format_name == "jsonl" else entries_as_claim_reviews
+    lines = encode(library.entries(KINDS.get(kind)))
     if out is None:
         write_to_stdout(lines)
         return
-    if out.suffix.lower() not in (".jsonl", ".ndjson"):
-        raise InputError("An export is JSON Lines. Give --out a name that ends in .jsonl.")
+    endings = (".jsonl", ".ndjson") if format_name == "jsonl" else (".json", ".jsonld")
+    if out.suffix.lower() not in endings:
+        raise InputError(f"Give --out a name that ends in {' or '.join(endings)}.")
     check_destination(out, [], force=force)
     with staged_file(out) as staged, staged.open("wb") as stream:
         stream.writelines(lines)

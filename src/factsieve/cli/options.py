@@ -11,6 +11,7 @@ import typer
 from typer.core import TyperCommand
 
 from factsieve.errors import InputError
+from factsieve.net.addresses import is_link
 
 if TYPE_CHECKING:
     from factsieve.settings import Settings
@@ -24,7 +25,9 @@ def _iso_date(written: str) -> dt.date:
 
 
 Text = Annotated[str | None, typer.Argument(metavar="TEXT", help="One item's text, or - for standard input.")]
-File = Annotated[Path | None, typer.Option("--file", help="A CSV, TSV, JSON, JSON Lines or text file of items.")]
+File = Annotated[
+    Path | None, typer.Option("--file", help="A table, document, screenshot or folder; - for standard input.")
+]
 Out = Annotated[Path | None, typer.Option("--out", help="Write to this file instead of standard output.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace what is already at --out.")]
 Method = Annotated[
@@ -35,11 +38,11 @@ Llm = Annotated[
 ]
 LlmUrl = Annotated[str | None, typer.Option("--llm-url", metavar="URL", help="An OpenAI-compatible server.")]
 Cases = Annotated[
-    list[Path] | None,
-    typer.Option("--cases", metavar="PATH...", help="Files or folders of past fact-checks."),
+    list[str] | None,
+    typer.Option("--cases", metavar="PATH...", help="Files, folders or links of past fact-checks."),
 ]
 Evidence = Annotated[
-    list[Path] | None, typer.Option("--evidence", metavar="PATH...", help="Files or folders of documents.")
+    list[str] | None, typer.Option("--evidence", metavar="PATH...", help="Files, folders or links of documents.")
 ]
 Set = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change any setting.")]
 AsOf = Annotated[
@@ -121,5 +124,7 @@ def _could_follow(flag: str, argument: str) -> bool:
 def looks_like_path(argument: str) -> bool:
     from factsieve.reading.formats import format_of
 
+    if is_link(argument):
+        return False
     # Path.exists raises on a text longer than a file name may be.
     return os.path.exists(argument) or (" " not in argument and format_of(Path(argument)) is not None)  # noqa: PTH110

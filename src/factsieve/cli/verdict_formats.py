@@ -3,7 +3,9 @@
 import codecs
 import csv
 import io
+import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,21 +15,11 @@ from factsieve.types import Verdict
 
 FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv"}
 CSV_COLUMNS = (
-    *(
-        "id",
-        "verdict",
-        "leaning",
-        "p_fake",
-        "max_error",
-        "basis",
-        "reason",
-        "explanation",
-        "text",
-        "citations",
-    ),
-    *("method", "model_id", "library_revision", "checked_at", "error"),
-)
+    "id", "verdict", "leaning", "p_fake", "max_error", "basis", "reason", "explanation", "text", "citations",
+    "method", "model_id", "library_revision", "checked_at", "error",
+)  # fmt: skip
 LONGEST_CELL = 32_000
+NEGATIVE_NUMBER = re.compile(r"-[0-9]+([.,][0-9]+)?")
 FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
@@ -37,7 +29,7 @@ class VerdictFormat(NamedTuple):
     encode: Callable[[Verdict], bytes]
 
 
-def verdict_format(name: str | None, out: Path | None) -> VerdictFormat:
+def verdict_format(name: str | None, out: Path | None, own_columns: Callable[[], list[str]]) -> VerdictFormat:
     """The named format, else the one that the output file's name suggests."""
     name = name or FORMAT_OF_SUFFIX.get(out.suffix.lower() if out else "", "text")
     if name == "jsonl":
@@ -45,19 +37,29 @@ def verdict_format(name: str | None, out: Path | None) -> VerdictFormat:
         return VerdictFormat(name, b"", lambda verdict: to_json(verdict) + b"\n")
     if name == "csv":
         # Excel needs the byte-order mark to see UTF-8. A program at the end of a pipe does not expect it.
-        return VerdictFormat(name, (codecs.BOM_UTF8 if out else b"") + _csv_row(CSV_COLUMNS), _verdict_row)
+        own = own_columns()
+        header = _csv_row([*CSV_COLUMNS, *(_apart(column, own) for column in own)])
+        return VerdictFormat(name, (codecs.BOM_UTF8 if out else b"") + header, partial(_verdict_row, own))
     console = result_console(for_file=out is not None)
     return VerdictFormat(name, b"", lambda verdict: rendered(console, verdict_lines(console, verdict)))
 
 
-def _verdict_row(verdict: Verdict) -> bytes:
+def _apart(column: str, own: list[str]) -> str:
+    """A name for the user's column that none of ours has."""
+    name = column
+    while name.casefold() in CSV_COLUMNS or (name != column and name in own):
+        name = f"input_{name}"
+    return name
+
+
+def _verdict_row(own: list[str], verdict: Verdict) -> bytes:
     cells = vars(verdict) | {
         "citations": "\n".join(
             f"{citation.stance}: “{citation.quote}” ({source_line(citation)})" for citation in verdict.citations
         ),
         "checked_at": verdict.checked_at.isoformat(),
     }
-    return _csv_row(cells[column] for column in CSV_COLUMNS)
+    return _csv_row([*(cells[column] for column in CSV_COLUMNS), *map((verdict.columns or {}).get, own)])
 
 
 def _csv_row(cells: Iterable[object]) -> bytes:
@@ -69,4 +71,5 @@ def _csv_row(cells: Iterable[object]) -> bytes:
 def _inert(cell: str) -> str:
     """A cell that a spreadsheet can hold and will not run as a formula."""
     cell = printable(cell if len(cell) <= LONGEST_CELL else f"{cell[:LONGEST_CELL]}…")
-    return f"'{cell}" if cell.lstrip().startswith(FORMULA_STARTS) or cell.startswith("\t") else cell
+    runs = cell.lstrip().startswith(FORMULA_STARTS) or cell.startswith("\t")
+    return f"'{cell}" if runs and not NEGATIVE_NUMBER.fullmatch(cell) else cell

@@ -22,12 +22,14 @@ Score = TypeVar("Score", float, np.ndarray)
 class Entry(Item):
     id: str
     kind: Kind
+    unvetted: bool = False
+    """From the open web, on a domain that the user has not said to trust."""
 
     @classmethod
     def from_item(cls, item: Item, kind: Kind) -> Self:
         if item.synthetic:
             raise InputError("A synthetic item was made for training, and may not enter the library.")
-        fields = item.model_dump() | {
+        fields = item.model_dump(exclude={"columns"}) | {
             "kind": kind,
             "id": item.id or "",
             "text": item.text if item.text.strip() else item.title,

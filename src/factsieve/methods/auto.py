@@ -63,6 +63,7 @@ def combine(finding: Finding | None, wording: WordingResult | None, evidence: Ca
     explanation = f"{finding.explanation} {worded['explanation']}"
     cited = {citation.id for citation in finding.citations}
     return worded | {
+        "reason": "outage" if finding.reason == "outage" and worded["reason"] else worded["reason"],
         "explanation": explanation,
         "claims": finding.claims,
         "citations": finding.citations + [each for each in worded["citations"] if each.id not in cited],

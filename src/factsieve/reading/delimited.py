@@ -2,14 +2,12 @@
 
 import csv
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice, zip_longest
-from pathlib import Path
 from typing import NamedTuple
 
 from factsieve.errors import InputError
 from factsieve.reading.columns import Columns, known_names, plain_name
-from factsieve.reading.opening import read_lines
 from factsieve.reading.rows import MAX_LINE_CHARACTERS, BadRow, Row
 
 SEPARATORS = ",\t;|"
@@ -23,15 +21,15 @@ class Header(NamedTuple):
     lines_before_rows: int
 
 
-def delimited_rows(path: Path, columns: Columns) -> Iterator[Row]:
+def delimited_rows(source: str, lines: Callable[[], Iterator[str]], columns: Columns) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
-    written, separator, skipped = _find_header(list(islice(read_lines(path), HEADER_SEARCH_LINES)), columns)
+    written, separator, skipped = _find_header(list(islice(lines(), HEADER_SEARCH_LINES)), columns)
     names = [name.strip() or f"Unnamed: {position}" for position, name in enumerate(written)]
     for name in names:
         if names.count(name) > 1 and plain_name(name) in known_names(columns, ("text", "title", "label")):
-            raise InputError(f"{path} has two columns called {name!r}. Rename one.")
+            raise InputError(f"{source} has two columns called {name!r}. Rename one.")
     width = len(names)
-    for cells in _records(islice(read_lines(path), skipped, None), separator, width):
+    for cells in _records(islice(lines(), skipped, None), separator, width):
         if isinstance(cells, BadRow):
             yield cells
         elif len(cells) > width and any(map(str.strip, cells[width:])):

@@ -1,42 +1,51 @@
-"""Choosing a reader by the file's name."""
+"""Telling a file's format: by its name, or where it has none by its first bytes."""
 
+import re
+import zipfile
 from pathlib import Path
 
-from factsieve.errors import InputError
-from factsieve.reading.columns import Columns
-from factsieve.reading.delimited import delimited_rows
-from factsieve.reading.json_files import json_line_rows, json_rows, opens_a_list
-from factsieve.reading.opening import read_lines, read_whole
-from factsieve.reading.rows import MAX_TEXT_CHARACTERS, Table
+from factsieve.reading.columns import Columns, known_names, plain_name
 
-FORMATS = {
+TABLES = {
     ".csv": "delimited",
     ".tsv": "delimited",
     ".json": "json",
+    ".jsonld": "json",
     ".jsonl": "json lines",
     ".ndjson": "json lines",
-    ".txt": "text",
-    ".md": "text",
+    ".xlsx": "excel",
+    ".xlsm": "excel",
+    ".xls": "excel",
+    ".parquet": "parquet",
 }
+DOCUMENTS = {".txt": "text", ".md": "markdown", ".markdown": "markdown", ".pdf": "pdf", ".docx": "word"}
+DOCUMENTS |= dict.fromkeys((".html", ".htm"), "page")
+DOCUMENTS |= dict.fromkeys((".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff"), "image")
+FORMATS = TABLES | DOCUMENTS
+
+_OPENINGS = {
+    rb"%PDF-": "pdf",
+    rb"PAR1": "parquet",
+    rb"\xd0\xcf\x11\xe0": "excel",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP": "image",
+    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|\?xml|!--)": "page",
+    rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*\{)': "json",
+}
+_SNIFFED_BYTES = 4096
 
 
 def format_of(path: Path) -> str | None:
     return FORMATS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
 
 
-def open_table(path: Path, columns: Columns) -> Table:
-    if not path.is_file():
-        raise InputError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
-    match format_of(path):
-        case "delimited":
-            return Table(str(path), lambda: delimited_rows(path, columns))
-        case "json lines" if not opens_a_list(path):
-            return Table(str(path), lambda: json_line_rows(read_lines(path)))
-        case "json" | "json lines":
-            rows = json_rows(path, columns)
-        case "text":
-            text = read_whole(path, MAX_TEXT_CHARACTERS, "Split it into smaller files.")
-            rows = [{columns.text or "text": text.strip()}]
-        case _:
-            raise InputError(f"Cannot read {path}: its name must end in {', '.join(FORMATS)}, or those and .gz.")
-    return Table(str(path), lambda: iter(rows))
+def sniff(path: Path, columns: Columns, otherwise: str | None = None) -> str:
+    """For a download or standard input. Text is a table only if a line names a text column."""
+    with path.open("rb") as file:
+        start = file.read(_SNIFFED_BYTES)
+    if zipfile.is_zipfile(path) and start.startswith(b"PK"):
+        return "word" if b"word/" in path.read_bytes() else "excel"
+    if found := next((name for opening, name in _OPENINGS.items() if re.match(opening, start, re.DOTALL)), otherwise):
+        return found
+    first_cells = re.split(r"[,;|\t]", start.replace(b"\0", b"").decode(errors="ignore").partition("\n")[0])
+    is_table = columns.text or known_names(columns, ["text"]) & set(map(plain_name, first_cells))
+    return "delimited" if is_table and b"\n" in start else "text"

@@ -1,16 +1,15 @@
 """Rows into items."""
 
+import json
 import logging
 import re
 from collections.abc import Iterator, Mapping
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any, Literal
 
 from factsieve.errors import InputError
 from factsieve.reading.columns import USUAL_COLUMNS, Columns, find_columns, missing_column, usual_columns
 from factsieve.reading.dates import DateReader
-from factsieve.reading.formats import open_table
 from factsieve.reading.labels import read_labels
 from factsieve.reading.rows import MAX_TEXT_CHARACTERS, BadRow, Row, Table, cell_text, listing
 from factsieve.types import Item, Kind, Label
@@ -33,17 +32,6 @@ HALF_EMOJI = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
-def read_items(
-    path: str | Path, columns: Columns = USUAL_COLUMNS, *, labels: bool = False, number_rows: bool = True
-) -> Iterator[Item]:
-    """Stream one item for each row, in order. A row that cannot be read gives an item with `error` set.
-
-    A row without an id gets its number, unless `number_rows` is false.
-    """
-    table = open_table(Path(path), columns)
-    return ItemReader(table, columns, "example" if labels else "check").items(number_rows=number_rows)
-
-
 def column_names(table: Table) -> list[str]:
     head = list(islice(table.rows(), ROWS_THAT_NAME_COLUMNS))
     if not head:
@@ -56,7 +44,13 @@ def column_names(table: Table) -> list[str]:
 class ItemReader:
     """Settles what a table's columns and labels mean, then reads its rows."""
 
-    def __init__(self, table: Table, columns: Columns, purpose: Purpose) -> None:
+    def __init__(self, table: Table, columns: Columns, purpose: Purpose, *, keep_columns: bool = False) -> None:
+        if table.shape == "reviews" and purpose == "evidence":
+            raise InputError(
+                f"{table.name} holds fact-checked claims, mostly false ones. Add it as cases, not evidence."
+            )
+        columns = columns if table.shape == "rows" else USUAL_COLUMNS
+        self._keep_columns = keep_columns and table.shape in ("rows", "reviews")
         self._table, self._columns, self._purpose = table, columns, purpose
         self._fields = ("text", "date", *PLAIN_FIELDS, *EXTRA_FIELDS[purpose])
         names = column_names(table)
@@ -71,6 +65,8 @@ class ItemReader:
             )
         if purpose == "example" and "label" not in self._column_of:
             raise missing_column(table.name, "label", names)
+        if table.shape == "reviews" and purpose != "case":  # a review's headline gives its verdict away
+            self._column_of.pop("title", None)
         self._dates = DateReader(lambda: table.column(self._column_of["date"]))
         self._settle_columns()
 
@@ -82,6 +78,10 @@ class ItemReader:
                 of_other_kind += 1
                 continue
             fields = self._read(row)
+            if self._keep_columns and not isinstance(row, BadRow):
+                fields["columns"] = self._own_cells(row) or None
+            if self._table.shape == "scan":
+                fields["from_image"] = True
             if "error" in fields:
                 fields["error"] = f"Row {number}: {fields['error']}"
             if number_rows and not fields.get("id"):
@@ -102,6 +102,17 @@ class ItemReader:
                 *(self._table.name, self._dates.unread, listing([self._dates.first_unread or ""])),
             )
 
+    def count(self) -> int:
+        return sum(1 for _ in self._table.rows())
+
+    def own_columns(self) -> list[str]:
+        """Of the whole table, since a JSON row may bring a new key."""
+        rows = (row for row in self._table.rows() if not isinstance(row, BadRow)) if self._keep_columns else ()
+        return list({name: None for row in rows for name in row if name not in self._carried})
+
+    def _own_cells(self, row: Mapping[str, Any]) -> dict[str, Any]:
+        return {_writable(name): _writable(cell) for name, cell in row.items() if name not in self._carried}
+
     def _is_other_kind(self, row: Row) -> bool:
         """An exported library holds both kinds, and a document must not come back as a case."""
         if isinstance(row, BadRow):
@@ -110,6 +121,9 @@ class ItemReader:
 
     def _settle_columns(self) -> None:
         self._plain = [(field, self._column_of[field]) for field in PLAIN_FIELDS if field in self._column_of]
+        # A verdict repeats these under the same name.
+        self._carried = {"id"} if "title" in self._column_of else {"id", "text"}
+        self._carried = {field for field in self._carried if self._column_of.get(field) == field}
         self._labels: dict[str, Label | None] = {}
         if column := self._column_of.get("label"):
             self._labels = read_labels(
@@ -154,6 +168,14 @@ class ItemReader:
         if (rating_column := self._column_of.get("rating", label_column)) != label_column:
             rating = cell_text(row.get(rating_column)) or rating
         return {"label": self._labels.get(written), "rating": rating}
+
+
+def _writable(cell: Any) -> Any:
+    """As text that can be written out again."""
+    if isinstance(cell, dict | list):
+        cell = json.dumps(cell, ensure_ascii=False, default=str)
+    text = cell if isinstance(cell, str) else cell_text(cell)
+    return text if not text or text.isascii() else text.encode(errors="replace").decode()
 
 
 def _mend_characters(fields: dict[str, Any]) -> str | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from factsieve.errors import InputError
+from factsieve.reading.claim_review import review_rows
 from factsieve.reading.columns import Columns, known_names, plain_name
 from factsieve.reading.opening import read_lines, read_whole
 from factsieve.reading.rows import MAX_JSON_CHARACTERS, BadRow, Row, listing
@@ -42,6 +43,8 @@ def json_rows(path: Path, columns: Columns) -> list[Row]:
         raise InputError(f"{path} is not valid JSON: {error}.") from None
     except RecursionError:
         raise InputError(f"{path} is nested too deeply.") from None
+    if isinstance(document, dict) and review_rows(document):
+        return [document]
     if isinstance(document, dict):
         document = _unwrap(document, path, columns)
     if not isinstance(document, list):

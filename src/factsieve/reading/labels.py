@@ -24,8 +24,14 @@ WORDS = _meaning(
     "non rumour, nonrumor, nonrumour, 真, 真新闻, 真新聞, 真实, 真實, 非谣言, 非謠言, 属实, 屬實",
 )
 # In a fact-check these rate the claim. In a data set they may as well answer "is it fake?".
-TRUTH_WORDS = _meaning("fake", "false, incorrect, wrong, falso, 错误, 錯誤") | _meaning(
-    "real", "true, correct, accurate, verdadero, 正确, 正確"
+TRUTH_WORDS = _meaning(
+    "fake",
+    "false, incorrect, wrong, not true, untrue, really false, totally false, completely false, falso, falsa, bulo, "
+    "faux, falsch, onwaar, fałsz, ложь, фейк, salah, hoaks, yanlış, زائف, خطأ, गलत, झूठ, 错误, 錯誤",
+) | _meaning(
+    "real",
+    "true, correct, accurate, verdadero, verdadeiro, vrai, wahr, richtig, vero, waar, prawda, правда, benar, doğru, "
+    "صحيح, सच, सही, 正确, 正確",
 )
 NEITHER = re.compile(
     r"half|mostly|barely|part(ly|ial)|mix|mislead|context|satire|dispute|conflict|not enough|other"
@@ -56,6 +62,12 @@ def read_labels(
         advice = f"None is {fake_label!r}." if fake_label else "Data sets differ on which means fake."
         raise InputError(f"{found} {advice} Say which with --fake-label.")
     return {value: meanings.get(key) for value, key in keys.items()}
+
+
+def label_of_rating(rating: str) -> Label | None:
+    """Of a fact-checker's words. "FALSE: the photo is older" is false; "True, but…" and "False context" are neither."""
+    words, opening = WORDS | TRUTH_WORDS, re.split(r"[:：.。!]| [-–—] ", rating, maxsplit=1)[0]
+    return words.get(_key(rating)) or ("fake" if words.get(_key(opening)) == "fake" else None)
 
 
 def _key(value: str) -> str:

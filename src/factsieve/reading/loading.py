@@ -7,11 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from factsieve import progress
 from factsieve.errors import InputError
+from factsieve.reading.batches import files_in
 from factsieve.reading.columns import FLAGGED_FIELDS, USUAL_COLUMNS, Columns, named_column
-from factsieve.reading.formats import FORMATS, format_of, open_table
+from factsieve.reading.formats import DOCUMENTS, format_of
 from factsieve.reading.items import NO_TEXT, ItemReader, Purpose, column_names
 from factsieve.reading.rows import Table, listing
+from factsieve.reading.tables import open_table
 from factsieve.types import Item, Kind
 
 logger = logging.getLogger(__name__)
@@ -32,7 +35,7 @@ def load_labelled(source: Source, columns: Columns = USUAL_COLUMNS) -> list[Item
 def load_entries(source: Source, columns: Columns, kind: Kind) -> list[Item]:
     """Cases or documents from a file, a folder of files or memory. Rows without an id get none."""
     if isinstance(source, str | Path) and Path(source).is_dir():
-        return [item for path in _files_in(Path(source)) for item in load_entries(path, columns, kind)]
+        return _load_folder(Path(source), columns, kind)
     name, items = _load(source, columns, kind)
     if kind == "evidence":
         return [item.model_copy(update={"label": None, "rating": None}) for item in items]
@@ -42,9 +45,26 @@ def load_entries(source: Source, columns: Columns, kind: Kind) -> list[Item]:
     return items
 
 
+def _load_folder(folder: Path, columns: Columns, kind: Kind) -> list[Item]:
+    """A document that cannot be read is left out. A table that cannot stops everything, as it may hold thousands."""
+    files, items = files_in(folder), []
+    with progress.task("Reading files", len(files)) as advance:
+        for path in files:
+            try:
+                items += load_entries(path, columns, kind)
+            except InputError as error:
+                if format_of(path) not in DOCUMENTS.values():
+                    raise
+                logger.warning("%s It is left out.", error)
+            advance(1)
+    if not items:
+        raise InputError(f"No file in {folder} could be read.")
+    return items
+
+
 def _load(source: Source, columns: Columns, purpose: Purpose) -> tuple[str, list[Item]]:
     if isinstance(source, str | Path):
-        name, items = str(source), _read(open_table(Path(source), columns), columns, purpose)
+        name, items = str(source), _read(open_table(source, columns, rated=purpose != "evidence"), columns, purpose)
     else:
         name, items = IN_MEMORY, _from_memory(list(source), columns, purpose)
     errors = [item.error for item in items if item.error and not item.error.endswith(NO_TEXT)]
@@ -59,7 +79,7 @@ def _load(source: Source, columns: Columns, purpose: Purpose) -> tuple[str, list
 
 
 def _read(table: Table, columns: Columns, purpose: Purpose) -> list[Item]:
-    if purpose != "example":
+    if purpose != "example" and table.shape == "rows":
         columns = _that_exist(columns, table, purpose)
     return list(ItemReader(table, columns, purpose).items(number_rows=purpose == "example"))
 
@@ -87,20 +107,6 @@ def _that_exist(columns: Columns, table: Table, purpose: Purpose) -> Columns:
             if (field, purpose) != ("label", "evidence"):
                 logger.warning("%s has no column %r; looking for the %s by its usual names.", table.name, name, field)
     return columns
-
-
-def _files_in(folder: Path) -> list[Path]:
-    visible = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    ]
-    readable = [path for path in visible if format_of(path)]
-    if not readable:
-        raise InputError(f"{folder} holds no {', '.join(FORMATS)} files.")
-    if others := [path.name for path in visible if not format_of(path)]:
-        logger.warning("%s: passed over files in other formats: %s.", folder, listing(others))
-    return readable
 
 
 def _report_neither(name: str, items: list[Item], level: int) -> None:

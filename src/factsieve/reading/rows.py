@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 MAX_TEXT_CHARACTERS = 2_000_000
 MAX_LINE_CHARACTERS = 16_000_000
@@ -23,6 +23,8 @@ class Table:
 
     name: str
     rows: Callable[[], Iterator[Row]]
+    shape: Literal["rows", "document", "scan", "reviews"] = "rows"
+    """In all but the first, the columns are ours, and the user's flags do not apply."""
 
     def column(self, name: str) -> Iterator[str]:
         """The filled cells of one column."""

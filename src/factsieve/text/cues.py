@@ -11,7 +11,7 @@ from factsieve.text.language import CHINESE
 
 Cue = Literal[
     "negation", "debunk", "mixed", "hearsay", "attribution", "complement", "vouching", "question", "doubt",
-    "chatter", "yes", "no", "honorific", "article", "before_verb",
+    "chatter", "yes", "no", "honorific", "article", "before_verb", "today", "passing",
 ]  # fmt: skip
 
 LEXICON: dict[str, dict[str, Any]] = tomllib.loads(

@@ -17,7 +17,9 @@ _STOPS: dict[Ground, Reason] = {
     "mixed": "mixed_rating",
     "unrated": "mixed_rating",
     "denial": "conflict",
+    "one_site": "unsure",
     "variant": "no_match",
+    "outdated": "no_match",
 }
 _STANCES: dict[Relation, Stance] = {"same_claim": "same_claim", "supports": "supports", "refutes": "refutes"}
 _MOST_LEADS = 3

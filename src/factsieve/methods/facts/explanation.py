@@ -2,6 +2,7 @@
 
 from factsieve.library.entry import Entry
 from factsieve.methods.facts.ruling import Ruling
+from factsieve.methods.facts.vetting import site_of
 from factsieve.methods.finding import Finding
 
 _QUOTED_CHARACTERS = 240
@@ -41,6 +42,14 @@ def explain(finding: Finding, ruling: Ruling | None) -> str:
             return f"{_opening(source)} tells of a like event, but with another date or number: {quote}"
         case "variant":
             return f"It resembles a claim that {source} {rated}, but a name, number or other detail differs: {quote}"
+        case "outdated":
+            return f"{_opening(source)} tells of the same thing, but is too old to settle a claim about now: {quote}"
+        case "one_site":
+            verb = "contradicts" if ruling.leaning == "fake" else "confirms"
+            return (
+                f"Only {site_of(link.entry)} {verb} {claim}, and a verdict from the web takes a fact-check, "
+                f"a domain that you trust or a second site. See {source}: {quote}"
+            )
         case _:
             verb = "contradict" if ruling.leaning == "fake" else "support"
             return f"{_opening(source)} may {verb} it, but not clearly enough for a verdict: {quote}"

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from typing import Protocol
 
-from factsieve.library import Library
 from factsieve.library.entry import Passage
 from factsieve.library.snapshot import Query
 from factsieve.methods.facts import stance
@@ -15,13 +15,14 @@ from factsieve.methods.facts.copies import is_copy, is_itself
 from factsieve.methods.facts.evidence import EvidenceQuestion, ask_about_evidence, drop_irrelevant
 from factsieve.methods.facts.link import Link
 from factsieve.methods.facts.ruling import Ruling, rule_by_cases, rule_by_evidence
+from factsieve.methods.facts.vetting import is_outdated
 from factsieve.methods.finding import Finding, nothing_to_check
 from factsieve.settings import Settings
 from factsieve.text.claims import Statement, find_statements, has_claim
 from factsieve.text.language import detect_language
 from factsieve.text.sentences import PASSAGE_LENGTH, Span
 from factsieve.text.words import letters, plain
-from factsieve.types import Item
+from factsieve.types import Item, Kind
 
 _CANDIDATES = 12
 _MOST_PASSAGES = 5
@@ -29,6 +30,13 @@ _MAX_GAP = 0.4
 _BARE_ANSWER = 30
 _PENALTY_PER_LOG_CLAIMS = 1.5
 _QUERY_CHARACTERS = 5000
+_DECIDING = ("evidence", "one_site")
+
+
+class Searchable(Protocol):
+    def nearest(
+        self, queries: Sequence[Query], kinds: Sequence[Kind | None], top: int
+    ) -> list[list[list[Passage]]]: ...
 
 
 @dataclass
@@ -44,9 +52,14 @@ class _Inquiry:
     links: list[Link] = field(default_factory=list)
     questions: Sequence[CaseQuestion | EvidenceQuestion] = ()
 
+    def add(self, link: Link) -> None:
+        settles = link.relation in ("same_claim", "supports", "refutes")
+        outdated = settles and is_outdated(self.statement.text, link.entry, self.item.date)
+        self.links.append(replace(link, relation="outdated") if outdated else link)
+
 
 class Router:
-    def __init__(self, library: Library, settings: Settings) -> None:
+    def __init__(self, library: Searchable, settings: Settings) -> None:
         self._library = library
         self._settings = settings
 
@@ -68,7 +81,7 @@ class Router:
         ]
         self._read_documents(unsettled, contenders=True)
         # A passage far behind the best one cannot settle a claim, but it can dissent.
-        settled = [claim for claim in unsettled if rule_by_evidence(claim.links, 0).verdict != "unverified"]
+        settled = [claim for claim in unsettled if rule_by_evidence(claim.links, 0).ground in _DECIDING]
         self._read_documents(settled, contenders=False)
         return [_finding(whole, claims) for whole, claims in opened]
 
@@ -96,7 +109,7 @@ class Router:
             for link in filter(None, (question.link(odds) for question in inquiry.questions)):
                 copied = link.relation == "supports" and is_copy(inquiry.item, link.entry)
                 relation = "copy" if copied else link.relation
-                inquiry.links.append(replace(link, relation=relation, margin=min(link.margin, most_margin)))
+                inquiry.add(replace(link, relation=relation, margin=min(link.margin, most_margin)))
             inquiry.questions = ()
 
 
@@ -120,7 +133,7 @@ def _question_cases(inquiry: _Inquiry, *, by_meaning: bool) -> None:
     for passage in inquiry.cases:
         whole = statement.span.of(text) == text
         if (whole or not statement.disowned) and (link := repeats(statement.span.of(text), passage)):
-            inquiry.links.append(link)
+            inquiry.add(link)
         elif by_meaning and len(statement.text) <= PASSAGE_LENGTH:
             questions.append(ask_about_case(statement, inquiry.context, passage))
     inquiry.questions = [question for question in questions if question]
@@ -154,6 +167,8 @@ def _finding(whole: _Inquiry, claims: list[_Inquiry]) -> Finding:
     text = whole.item.content
     if ruling := _whole_item_ruling(whole, claims):
         return conclude(text, [(whole.statement, ruling)], whole.cases)
+    if len(claims) == 1:
+        claims[0].links += [link for link in whole.links if link.relation == "outdated"]
     penalty = _PENALTY_PER_LOG_CLAIMS * math.log(max(sum(claim.statement.central for claim in claims), 1))
     ruled = [
         (claim.statement, rule_by_cases(claim.links) or rule_by_evidence(claim.links, penalty)) for claim in claims

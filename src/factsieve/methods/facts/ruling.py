@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from factsieve.methods.facts.link import Link, Relation
+from factsieve.methods.facts.vetting import are_enough
 from factsieve.text.words import letters
 from factsieve.types import Label, Outcome
 
@@ -16,6 +17,8 @@ Ground = Literal[
     "denial",
     "sources_disagree",
     "variant",
+    "outdated",
+    "one_site",
     "weak_evidence",
     "nothing",
 ]
@@ -62,10 +65,14 @@ def rule_by_evidence(links: list[Link], penalty: float) -> Ruling:
     asserting = supporting + _with("copy", links)
     if (refuted and asserting) or (supported and refuting):
         return Ruling("sources_disagree", links=asserting[:2] + refuting[:2])
-    if refuted:
-        return Ruling("evidence", "fake", "fake", [link for link in refuting if link.margin > 0])
-    if supported:
-        return Ruling("evidence", "real", "real", [link for link in supporting if link.margin > 0])
+    if refuted or supported:
+        label: Label = "fake" if refuted else "real"
+        deciding = [link for link in (refuting if refuted else supporting) if link.margin > 0]
+        if are_enough([link.entry for link in deciding]):
+            return Ruling("evidence", label, label, deciding)
+        return Ruling("one_site", leaning=label, links=deciding)
+    if outdated := _with("outdated", links):
+        return Ruling("outdated", links=outdated)
     if variants := _with("variant", links):
         return Ruling("variant", links=variants)
     if weak := sorted(supporting + refuting, key=lambda link: -link.margin):

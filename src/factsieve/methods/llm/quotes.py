@@ -15,6 +15,7 @@ from factsieve.methods.facts.evidence import MIN_SHARE
 from factsieve.methods.facts.explanation import name_of, quoted
 from factsieve.methods.facts.stance import Inference
 from factsieve.methods.facts.terms import read_terms
+from factsieve.methods.facts.vetting import is_outdated
 from factsieve.settings import Settings
 from factsieve.text import cues
 from factsieve.text.claims import find_statements
@@ -70,6 +71,8 @@ def _find(quote: str, passages: Sequence[Passage]) -> _Quote | None:
 
 def _inferences(quote: _Quote, dossier: Dossier, *, is_fake: bool) -> list[Inference]:
     """For fake, the central claims of which the quote must refute one. For real, all claims, or none if it cannot."""
+    if is_outdated(dossier.text, quote.passage.entry, dossier.item.date):
+        return []
     language, title = dossier.language, quote.passage.entry.title
     premise = titled(title, quote.text)
     if not stance.covers(language) or cues.has("mixed", premise, language):

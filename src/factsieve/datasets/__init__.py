@@ -1,0 +1,1 @@
+"""Public data sets: where their makers publish them, and their conversion to factsieve's columns."""

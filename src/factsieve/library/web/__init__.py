@@ -1,0 +1,5 @@
+"""Outside sources that `--web` searches."""
+
+from factsieve.library.web.source import OutageError, WebSource
+
+__all__ = ["OutageError", "WebSource"]

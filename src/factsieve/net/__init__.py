@@ -1,0 +1,1 @@
+"""Requests to the web, with limits and a guard against private addresses."""

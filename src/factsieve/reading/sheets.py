@@ -1,0 +1,73 @@
+"""Excel workbooks. Each sheet is read as if it had been saved as CSV."""
+
+import csv
+import io
+import logging
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from factsieve.errors import InputError
+from factsieve.reading.archives import opened_archive
+from factsieve.reading.columns import Columns, known_names, plain_name
+from factsieve.reading.delimited import delimited_rows
+from factsieve.reading.rows import BadRow, Row, listing
+
+logger = logging.getLogger(__name__)
+
+MAX_CELLS = 50_000_000
+_CELL = re.compile(rb'[<:]c [^>]*?r="([A-Z]{1,3})(\d+)"')
+
+
+def sheet_rows(path: Path, name: str, columns: Columns) -> list[Row]:
+    """Of every visible sheet that has a text or title column, or else of the first."""
+    try:
+        if zipfile.is_zipfile(path):
+            _refuse_vast_sheets(path, name)
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+            saved = {
+                sheet: _as_csv(book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False))
+                for sheet in visible
+            }
+    except (CalamineError, zipfile.BadZipFile, zlib.error):
+        raise InputError(f"{name} is damaged, needs a password, or is not an Excel file.") from None
+    sheets = {sheet: list(delimited_rows(name, partial(_lines, text), columns)) for sheet, text in saved.items()}
+    wanted = known_names(columns, ("text", "title"))
+    filled = [sheet for sheet, rows in sheets.items() if rows]
+    usable = [sheet for sheet in filled if any(_names_any(row, wanted) for row in sheets[sheet][:10])] or filled[:1]
+    if len(filled) > 1:
+        logger.info("%s: reading the sheets %s.", name, listing(usable))
+    return [row for sheet in usable for row in sheets[sheet]]
+
+
+def _refuse_vast_sheets(path: Path, name: str) -> None:
+    """One stray cell in the far corner would make the reader lay out every cell before it."""
+    with opened_archive(path) as archive:
+        for member in archive.namelist():
+            if "worksheets/" in member:
+                width = height = 0
+                for cell in _CELL.finditer(archive.read(member)):
+                    width, height = max(width, int(cell[1], 36)), max(height, int(cell[2]))
+                if width * height > MAX_CELLS:
+                    raise InputError(f"{name} has a sheet that spans over {MAX_CELLS:,} cells. Save it as CSV.")
+
+
+def _as_csv(rows: list[list[object]]) -> str:
+    text = io.StringIO()
+    whole = ([int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row] for row in rows)
+    csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(whole)
+    return text.getvalue()
+
+
+def _lines(text: str) -> Iterator[str]:
+    return iter(io.StringIO(text, newline=None))
+
+
+def _names_any(row: Row, wanted: set[str]) -> bool:
+    return not isinstance(row, BadRow) and any(plain_name(name) in wanted for name in row)
