@@ -37,7 +37,9 @@ logger = logging.getLogger(__name__)
 _MOST_ITEMS = 20_000
 _EPOCHS, _BATCH_SIZE = 4, 64
 _FEWEST_STEPS = 150
-_RATE, _PATTERN_RATE = 4e-3, 1e-4
+_RATE = 4e-3
+# What reads the vectors learns slowly, or it would memorise the items. What weighs a few signs has far to go.
+_RATES = {"attribute": 1e-4, "project": 1e-3, "relate": 2e-2, "wording_weight": 2e-2}
 _STOP_EVERY = 8
 _RIDGE_PENALTY = 40.0
 # How often an item is shown without its best passage, and without any, so that thin evidence does no harm.
@@ -205,8 +207,7 @@ def _fit(
         log_odds = torch.from_numpy(run(network, batch.rows(stop)).log_odds).float()
         return -binary_cross_entropy_with_logits(log_odds, targets[stop]).item(), 0.0
 
-    rest = [parameter for name, parameter in network.named_parameters() if not name.startswith("attribute")]
-    rates = [(rest, _RATE), (list(network.attribute.parameters()), _PATTERN_RATE)]
+    rates = [([parameter], _RATES.get(name.partition(".")[0], _RATE)) for name, parameter in network.named_parameters()]
     digest = hashlib.sha256(repr((settings.seed, settings.pattern_weight)).encode())
     for part in (*batch, targets, priors):
         digest.update(part.numpy().tobytes())
