@@ -29,7 +29,7 @@ class VerdictFormat(NamedTuple):
     encode: Callable[[Verdict], bytes]
 
 
-def verdict_format(name: str | None, out: Path | None, own_columns: Callable[[], list[str]]) -> VerdictFormat:
+def verdict_format(name: str | None, out: Path | None, own_columns: Callable[[], list[str]] = list) -> VerdictFormat:
     """The named format, else the one that the output file's name suggests."""
     name = name or FORMAT_OF_SUFFIX.get(out.suffix.lower() if out else "", "text")
     if name == "jsonl":

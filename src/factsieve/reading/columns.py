@@ -32,7 +32,7 @@ USUAL_NAMES = {
         "id": "id uid uuid tweetid postid newsid articleid 编号 unnamed0",
         "url": "url link 链接",
         "date": "date published publishdate publisheddate publishedat datepublished pubdate createdat "
-        "timestamp 日期 时间 发布时间 fecha",
+        "timestamp 日期 时间 发布时间 fecha time",
         "author": "author authors speaker claimant 作者",
         "publisher": "publisher source outlet 来源",
         "category": "category topic subject 类别",
@@ -86,4 +86,5 @@ def find_columns(source: str, names: list[str], columns: Columns, fields: Iterab
 
 
 def missing_column(source: str, field: str, names: list[str]) -> InputError:
-    return InputError(f"{source} has no {field} column among {listing(names)}. Name it with --{field}-column.")
+    advice = f"Name it with --{field}-column, or give its number if there is no header."
+    return InputError(f"{source} has no {field} column among {listing(names)}. {advice}")

@@ -6,7 +6,7 @@ import logging
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -58,7 +58,7 @@ def _refuse_vast_sheets(path: Path, name: str) -> None:
                     raise InputError(f"{name} has a sheet that spans over {MAX_CELLS:,} cells. Save it as CSV.")
 
 
-def _as_csv(rows: list[list[object]]) -> str:
+def _as_csv(rows: Sequence[Sequence[object]]) -> str:
     text = io.StringIO()
     whole = ([int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row] for row in rows)
     csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(whole)
