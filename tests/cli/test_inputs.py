@@ -32,6 +32,12 @@ def test_standard_input_is_read_by_what_it_holds(run, model, monkeypatch, piped)
     assert result["text"] == CLAIM
 
 
+def test_piped_prose_that_opens_with_a_columns_name_is_one_text(run, model, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"News, just in: it is shut\nSecond line")))
+    (result,) = run("check", "--file", "-", "--model", model, "--format", "jsonl").objects
+    assert result["text"] == "News, just in: it is shut\nSecond line"
+
+
 def test_a_screenshots_result_says_that_only_its_text_was_checked(run, model):
     picture = Path(__file__).parent.parent / "reading/chinese.png"
     (result,) = run("check", "--file", picture, "--model", model, "--format", "jsonl").objects

@@ -1,7 +1,10 @@
 """The guard runs on an injected resolver and transport, so that nothing is sent beyond loopback."""
 
+import contextlib
 import gzip
 import ipaddress
+import socket
+import threading
 import time
 
 import httpx2 as httpx
@@ -39,10 +42,12 @@ def test_an_ipv4_address_is_judged_alike_inside_an_ipv6_one(address, form):
 
 
 @pytest.mark.parametrize("from_stranger", [True, False])
-@pytest.mark.parametrize("target", ["http://inside.example/admin", "file:///notes.txt"])
+@pytest.mark.parametrize(
+    "target", ["http://inside.example/admin", "http://www.news.example:8080/", "file:///notes.txt"]
+)
 def test_a_redirect_cannot_lead_inside(from_stranger, target):
     client, sent = fetcher(
-        lambda host: ["10.0.0.5" if host == "inside.example" else PUBLIC],
+        lambda host: [PUBLIC if host == "news.example" else "10.0.0.5"],
         lambda request: httpx.Response(302, headers={"Location": target}),
     )
     with pytest.raises(FetchError, match=r"private address|Only http"):
@@ -88,3 +93,19 @@ def test_a_slow_or_closed_site_is_named():
         Fetcher(timeout=0.1).get(server.url)
     with pytest.raises(FetchError, match=r"Cannot reach 127\.0\.0\.1"):
         Fetcher().get(server.url)
+
+
+def test_headers_that_never_end_do_not_hold_a_request():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+
+        def trickle():
+            with listener.accept()[0] as connection, contextlib.suppress(OSError):
+                connection.sendall(b"HTTP/1.1 200 OK\r\n")
+                for _ in range(200):
+                    time.sleep(0.05)
+                    connection.sendall(b"A: b\r\n")
+                connection.sendall(b"Content-Length: 0\r\n\r\n")
+
+        threading.Thread(target=trickle).start()
+        with pytest.raises(FetchError, match="did not answer"):
+            Fetcher(timeout=0.5).get(f"http://127.0.0.1:{listener.getsockname()[1]}")

@@ -9,11 +9,14 @@ import docx
 import matplotlib
 import pypdfium2
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageFont
 
 from factsieve import InputError, read_items
 from factsieve.reading import Columns, load_entries
+from factsieve.reading.documents.document import wall_in
 from tests.sites import article, site
 
 STORY = "The Wrenfield swimming pool opened on Monday after two years of work, the council said."
@@ -39,6 +42,11 @@ def test_a_saved_page_gives_its_article_without_the_menu(write):
     assert item.text == STORY * 4
 
 
+def test_a_pages_declared_encoding_counts(write):
+    text = "Rząd ogłosił, że most jest otwarty."
+    assert only(write("a.html", article(text, head="<meta charset='iso-8859-2'>"), "iso-8859-2")).text == text
+
+
 def test_a_page_in_gbk_is_read(write):
     text = "青川县的新游泳馆于周一正式开放，工程历时两年，县政府表示票价今年不会上涨。" * 3
     assert only(write("a.htm", article(text, "游泳馆开放"), "gbk")).text == text
@@ -52,19 +60,56 @@ def test_a_page_in_gbk_is_read(write):
         (article("Try our search.", "Page not found | Courier"), "error page"),
         (article("Enable JavaScript and cookies to continue", "Just a moment..."), "robots"),
         (article("请先登录后查看。", "微博"), "login wall"),
+        (article("Sorry, we couldn't find that page.", "Courier"), "error page"),
+        (article("Try the front page.", "Page Not Found: Courier"), "error page"),
+        (article("Email or phone number", "Log into Facebook"), "login wall"),
         ("<html><body><div id='app'></div></body></html>", "no text"),
         ("<b>" * 300_000, "elements"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_what_is_not_an_article_is_reported_as_that(write, page, problem):
     with pytest.raises(InputError, match=problem):
         only(write("a.html", page))
 
 
-def test_news_about_errors_and_logins_is_an_article(write):
-    text = "Residents could not log in to the tax site on Monday, and saw a 404 error, the council said."
-    assert only(write("a.html", article(text, "Access denied to thousands as tax site fails"))).text == text
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Residents could not log in to the tax site on Monday, and saw a 404 error, the council said.",
+        "From Monday all users will be charged $5. You must sign a form to keep your account.",
+        "The state is giving every citizen $500. Register to see if you qualify.",
+        "国家发放补贴每人500元，请登录网站领取。",
+    ],
+)
+def test_news_and_scams_that_speak_of_logins_are_articles(write, text):
+    page = article(text, "Access denied to thousands").replace("</body>", "<form><input type='password'></form></body>")
+    assert only(write("a.html", page)).text == text
+
+
+def test_a_logged_out_screenshot_of_a_post_is_that_post():
+    assert wall_in(None, "The mayor was arrested today for fraud.\nLog in to see more", teasers_count=False) is None
+    assert wall_in(None, "404 Not Found\nnginx", teasers_count=False) == "an error page"
+
+
+def test_a_word_files_tracked_changes_count_as_accepted(tmp_path):
+    document = docx.Document()
+    paragraph = document.add_paragraph("The water is ")
+    for change, text in (("ins", "not "), ("del", "quite ")):
+        paragraph._p.append(
+            parse_xml(f'<w:{change} {nsdecls("w")}><w:r><w:t xml:space="preserve">{text}</w:t></w:r></w:{change}>')
+        )
+    paragraph.add_run("safe.")
+    document.save(tmp_path / "a.docx")
+    assert only(tmp_path / "a.docx").text == "The water is not safe."
+
+
+def test_a_scan_with_a_stamp_is_still_read_by_ocr(tmp_path):
+    figure = Figure((6.4, 1.6))
+    figure.figimage(picture({20: "The harbour bridge has reopened."}), yo=40)
+    figure.text(0.02, 0.05, "Page 1")
+    figure.savefig(tmp_path / "a.pdf", metadata={"Title": "Scanner job"})
+    assert only(tmp_path / "a.pdf").content.startswith("The harbour bridge has reopened.")
 
 
 def test_a_link_is_read_by_what_it_holds_and_keeps_its_own_address():
@@ -100,7 +145,7 @@ def test_a_word_file_gives_its_paragraphs_and_tables(tmp_path):
     document.add_paragraph(STORY)
     for cell, text in zip(document.add_table(1, 2).rows[0].cells, ("Cost", "6.5 million"), strict=True):
         cell.text = text
-    document.core_properties.author, document.core_properties.created = "Council", dt.datetime(2024, 3, 5)
+    document.core_properties.author, document.core_properties.modified = "Council", dt.datetime(2024, 3, 5)
     document.save(tmp_path / "a.docx")
     item = only(tmp_path / "a.docx")
     assert item.content == f"Pool opens\n{STORY}\nCost; 6.5 million"

@@ -172,3 +172,18 @@ def test_any_bytes_give_items_or_an_input_error(write, name, start, rest):
         assert "\n" not in str(error)
     else:
         assert all(item.model_dump_json() and (item.error or item.content) for item in items)
+
+
+@pytest.mark.parametrize("text", ["Vaë Nönâ-Fiçtävâ", "Liva 👩‍💻 ✅", "Café Baë Tésô-Viçbîbé"])
+def test_short_utf8_is_never_taken_for_another_encoding(write, text):
+    assert texts(write("a.txt", text)) == [text]
+
+
+def test_a_cell_that_equals_the_columns_number_is_no_header(write):
+    items = read_items(write("a.csv", "First claim,1\nSecond claim,0\n"), Columns(text="1"))
+    assert [item.text for item in items] == ["First claim", "Second claim"]
+
+
+def test_a_private_mark_counts_in_any_spelling(write):
+    items = read_items(write("a.jsonl", '{"text": "a", "private": false}\n{"text": "b", "Private": true}\n'))
+    assert [item.private for item in items] == [False, True]

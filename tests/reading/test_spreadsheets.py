@@ -31,7 +31,7 @@ def test_a_workbook_with_a_cover_sheet_a_title_and_empty_rows(tmp_path):
     sheets = {
         "About": [["Our archive"], ["Kept by the desk"]],
         "Y2024": [["Posts"], [], header, ROWS[0], []],
-        "Y2025": [header, ROWS[1]],
+        "Y2025": [["id", "Claim", "Label"], ROWS[1][:3]],
     }
     assert read(workbook(tmp_path / "a.xlsx", **sheets)) == EXPECTED
 

@@ -2,8 +2,10 @@
 
 import logging
 import re
+import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import NamedTuple
@@ -48,26 +50,33 @@ class Fetcher:
     def get(
         self, url: str, params: Mapping[str, str] | None = None, *, from_stranger: bool = False, limit: int = MAX_BYTES
     ) -> Response:
-        """The user's own address may be private. A stranger's may not, nor may any other host that it redirects to."""
+        """The user's own address may be private. A stranger's may not, nor may any redirect from a public host."""
         deadline, host = time.monotonic() + self.timeout, "the address"
         try:
             target = httpx.URL(url).copy_merge_params(params) if params else httpx.URL(url)
             first = host = target.host
-            for _ in range(MAX_REDIRECTS + 1):
+            is_own = not from_stranger and not self._is_public(target)
+            for hop in range(MAX_REDIRECTS + 1):
                 if target.scheme not in ("http", "https") or not target.host:
                     raise FetchError("Only http and https links are followed.")
                 host = target.host
-                response = self._request(target, deadline, limit, guarded=from_stranger or not _same_site(host, first))
+                guarded = from_stranger or (hop > 0 and not (is_own and _same_site(host, first)))
+                response = self._request(target, deadline, limit, guarded=guarded)
                 if response.status not in (301, 302, 303, 307, 308) or "location" not in response.headers:
                     return response
                 target = target.join(response.headers["location"])
-        except httpx.TimeoutException:
-            raise FetchError(f"{host} did not answer within {self.timeout:g} seconds.") from None
-        except (httpx.InvalidURL, ValueError):
-            raise FetchError("The link is not a valid address.") from None
-        except (httpx.HTTPError, OSError):
-            raise FetchError(f"Cannot reach {host}.") from None
+        except (httpx.InvalidURL, httpx.HTTPError, OSError, ValueError) as error:
+            if isinstance(error, httpx.TimeoutException) or time.monotonic() > deadline:
+                raise FetchError(f"{host} did not answer within {self.timeout:g} seconds.") from None
+            invalid = isinstance(error, httpx.InvalidURL | ValueError)
+            raise FetchError("The link is not a valid address." if invalid else f"Cannot reach {host}.") from None
         raise FetchError(f"{first} redirects more than {MAX_REDIRECTS} times.")
+
+    def _is_public(self, url: httpx.URL) -> bool:
+        try:
+            return any(map(is_public, self.resolver(url.raw_host.decode())))
+        except OSError:  # behind a proxy, only the proxy can resolve names
+            return False
 
     def _request(self, url: httpx.URL, deadline: float, limit: int, *, guarded: bool) -> Response:
         headers, target, extensions = {"User-Agent": _USER_AGENT}, url, {}
@@ -85,6 +94,7 @@ class Fetcher:
         left = max(deadline - time.monotonic(), 0.001)
         with (
             httpx.Client(transport=self.transport, trust_env=not direct, timeout=left) as client,
+            _closed_after(left, client),
             client.stream("GET", target, headers=headers, extensions=extensions) as response,
         ):
             if int(response.headers.get("content-length", 0)) > limit:
@@ -97,6 +107,17 @@ class Fetcher:
                 if time.monotonic() > deadline:
                     raise httpx.ReadTimeout("too slow")
             return Response(str(url), response.status_code, response.headers, bytes(body))
+
+
+@contextmanager
+def _closed_after(seconds: float, client: httpx.Client) -> Iterator[None]:
+    """The client's own time-out starts anew with every byte, so a trickle could hold it for ever."""
+    timer = threading.Timer(seconds, client.close)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 def _same_site(host: str, other: str) -> bool:

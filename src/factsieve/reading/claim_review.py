@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from factsieve.reading.columns import usual_columns
 from factsieve.reading.labels import label_of_rating
 from factsieve.types import Item, Label
 
@@ -79,7 +80,7 @@ def _row(review: dict[str, Any]) -> dict[str, Any]:
         "publisher": _text(review.get("author") or review.get("publisher")),
         "author": _text(reviewed.get("author")) if isinstance(reviewed, dict) else None,
         "date": _text(review.get("datePublished")),
-    }
+    } | {key: review[key] for key in usual_columns("private", review)}
 
 
 def _rating(given: Any) -> tuple[Label | None, str | None]:

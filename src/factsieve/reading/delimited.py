@@ -28,6 +28,7 @@ def delimited_rows(source: str, lines: Callable[[], Iterator[str]], columns: Col
     for name in names:
         if names.count(name) > 1 and plain_name(name) in known_names(columns, ("text", "title", "label")):
             raise InputError(f"{source} has two columns called {name!r}. Rename one.")
+    names = [f"{name}.{seen}" if (seen := names[:at].count(name)) else name for at, name in enumerate(names)]
     width = len(names)
     for cells in _records(islice(lines(), skipped, None), separator, width):
         if isinstance(cells, BadRow):
@@ -56,7 +57,9 @@ def _find_header(lines: list[str], columns: Columns) -> Header:
     if not candidates:
         return Header([], NO_SEPARATOR, len(lines))
     _, header = max(candidates)
-    if (columns.text or "").isdigit() and columns.text not in header.names:
+    # A data frame with no names is saved with the header 0, 1, 2.
+    numbered = header.names[:3] in (["0", "1"], ["0", "1", "2"], ["", "0", "1"])
+    if (columns.text or "").isdigit() and not (numbered and columns.text in header.names):
         header = max(candidates, key=lambda candidate: candidate[0][1:])[1]
         return Header([str(position + 1) for position in range(len(header.names))], header.separator, 0)
     return header._replace(separator=NO_SEPARATOR) if len(header.names) == 1 else header

@@ -39,13 +39,16 @@ def format_of(path: Path) -> str | None:
 
 
 def sniff(path: Path, columns: Columns, otherwise: str | None = None) -> str:
-    """For a download or standard input. Text is a table only if a line names a text column."""
+    """For a download or standard input. Text is a table only if its first line names columns."""
     with path.open("rb") as file:
         start = file.read(_SNIFFED_BYTES)
     if zipfile.is_zipfile(path) and start.startswith(b"PK"):
         return "word" if b"word/" in path.read_bytes() else "excel"
     if found := next((name for opening, name in _OPENINGS.items() if re.match(opening, start, re.DOTALL)), otherwise):
         return found
-    first_cells = re.split(r"[,;|\t]", start.replace(b"\0", b"").decode(errors="ignore").partition("\n")[0])
-    is_table = columns.text or known_names(columns, ["text"]) & set(map(plain_name, first_cells))
-    return "delimited" if is_table and b"\n" in start else "text"
+    lines = start.replace(b"\0", b"").decode(errors="ignore").splitlines()
+    header = [plain_name(cell) for cell in re.split(r"[,;|\t]", lines[0])] if len(lines) > 1 else []
+    # "News, just in" opens a sentence: a header has no space after its commas, or several known names.
+    known = known_names(columns).intersection(header)
+    names_columns = len(known) > 1 or header == ["text"] or (known and len(header) > 1 and ", " not in lines[0])
+    return "delimited" if header and (columns.text or names_columns) else "text"

@@ -19,10 +19,10 @@ logger = logging.getLogger(__name__)
 Purpose = Literal["check", "example"] | Kind
 PLAIN_FIELDS = ("id", "title", "author", "publisher", "url", "category")
 EXTRA_FIELDS: dict[Purpose, tuple[str, ...]] = {
-    "check": ("private",),
-    "example": ("label", "private"),
-    "case": ("label", "rating", "kind", "private"),
-    "evidence": ("kind", "private"),
+    "check": (),
+    "example": ("label",),
+    "case": ("label", "rating", "kind"),
+    "evidence": ("kind",),
 }
 ROWS_THAT_NAME_COLUMNS = 200
 # Any other value marks a source as private: a word that is not understood must not let it out.
@@ -55,6 +55,7 @@ class ItemReader:
         self._fields = ("text", "date", *PLAIN_FIELDS, *EXTRA_FIELDS[purpose])
         names = column_names(table)
         self._seen = set(names)
+        self._privacy_columns = usual_columns("private", names)
         self._column_of = find_columns(table.name, names, columns, self._fields)
         if "text" not in self._column_of:
             if "title" not in self._column_of:
@@ -142,6 +143,7 @@ class ItemReader:
             if field not in self._column_of and (found := usual_columns(field, new)):
                 self._column_of[field] = found[0]
                 self._settle_columns()
+        self._privacy_columns += usual_columns("private", new)
 
     def _read(self, row: Row) -> dict[str, Any]:
         if isinstance(row, BadRow):
@@ -155,8 +157,9 @@ class ItemReader:
             fields |= self._label_and_rating(row)
         if problem := _mend_characters(fields) or _problem_with(text, fields):
             return {"id": fields.get("id"), "error": problem}
-        if "private" in self._column_of:
-            fields["private"] = (cell_text(row.get(self._column_of["private"])) or "").casefold() not in PUBLIC
+        if self._privacy_columns:
+            marks = ((cell_text(row.get(column)) or "").casefold() for column in self._privacy_columns)
+            fields["private"] = any(mark not in PUBLIC for mark in marks)
         if "date" in self._column_of and (date := cell_text(row.get(self._column_of["date"]))):
             fields["date"] = self._dates.read(date)
         return fields

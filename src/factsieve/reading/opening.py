@@ -8,17 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-import charset_normalizer
+import chardet
 
 from factsieve.errors import InputError
 from factsieve.reading.rows import MAX_LINE_CHARACTERS
 
 SAMPLE_BYTES = 1 << 20
-# Only what spreadsheets and editors really write: rare code pages win by accident on short files.
-ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("gb18030", "big5", "cp932", "cp949", "cp1252", "cp1251", "cp1256"),
-]
 
 
 def read_lines(path: Path) -> Iterator[str]:
@@ -35,6 +30,10 @@ def read_whole(path: Path, limit: int, advice: str) -> str:
     if len(text) > limit:
         raise InputError(f"{path} holds over {limit:,} characters. {advice}")
     return text
+
+
+def decoded(content: bytes, name: str) -> str:
+    return content.decode(_encoding_of(content, name), errors="replace")
 
 
 @contextmanager
@@ -66,10 +65,10 @@ def _sample(stream: io.BufferedIOBase) -> bytes:
     return sample.removesuffix(b"\n") if len(sample) % 2 else sample
 
 
-def _encoding_of(sample: bytes, path: Path) -> str:
+def _encoding_of(sample: bytes, path: Path | str) -> str:
     if not sample.strip():
         raise InputError(f"{path} is empty.")
-    match = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if match is None or str(match).count("\0") > len(sample) / 20:
+    encoding = chardet.detect(sample, max_bytes=len(sample))["encoding"]
+    if encoding is None:
         raise InputError(f"{path} is not text in a known encoding. Save it as UTF-8 CSV, JSON or plain text.")
-    return match.encoding
+    return "utf-8" if encoding == "ascii" else encoding  # what follows the sample need not be ASCII

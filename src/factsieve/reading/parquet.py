@@ -20,10 +20,17 @@ def parquet_rows(path: Path, name: str) -> Iterator[Row]:
             if max(sizes, default=0) > MAX_GROUP_BYTES:
                 raise InputError(f"{name} has a row group of over 2 GB. Write it with smaller ones.")
             for batch in file.iter_batches(_BATCH):
-                for row in batch.to_pylist():
+                for row in batch.cast(_with_times_as_text(batch.schema)).to_pylist():
                     yield {key: _cell(value) for key, value in row.items()}
-    except (pyarrow.ArrowException, OSError, ValueError):
+    except (pyarrow.ArrowException, OSError, OverflowError, ValueError):
         raise InputError(f"{name} is damaged, or not a Parquet file.") from None
+
+
+def _with_times_as_text(schema: pyarrow.Schema) -> pyarrow.Schema:
+    """Python's own times hold no nanoseconds."""
+    return pyarrow.schema(
+        each.with_type(pyarrow.string()) if pyarrow.types.is_timestamp(each.type) else each for each in schema
+    )
 
 
 def _cell(value: object) -> object:

@@ -7,14 +7,14 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from factsieve.errors import InputError
 from factsieve.reading.archives import opened_archive
-from factsieve.reading.columns import Columns, known_names, plain_name
+from factsieve.reading.columns import USUAL_NAMES, Columns, find_columns, known_names, named_column, plain_name
 from factsieve.reading.delimited import delimited_rows
 from factsieve.reading.rows import BadRow, Row, listing
 
@@ -43,7 +43,23 @@ def sheet_rows(path: Path, name: str, columns: Columns) -> list[Row]:
     usable = [sheet for sheet in filled if any(_names_any(row, wanted) for row in sheets[sheet][:10])] or filled[:1]
     if len(filled) > 1:
         logger.info("%s: reading the sheets %s.", name, listing(usable))
-    return [row for sheet in usable for row in sheets[sheet]]
+    rows = sheets[usable[0]] if usable else []
+    for sheet in usable[1:]:
+        same = _same_columns(_names(sheets[sheet]), _names(rows), name, columns)
+        rows += [row if isinstance(row, BadRow) else {same.get(n, n): row[n] for n in row} for row in sheets[sheet]]
+    return rows
+
+
+def _names(rows: list[Row]) -> list[str]:
+    return next((list(row) for row in rows if not isinstance(row, BadRow)), [])
+
+
+def _same_columns(later: list[str], first: list[str], name: str, columns: Columns) -> dict[str, str]:
+    """The first sheet's name for each column of a later one, which may spell it otherwise."""
+    fields = [field for field in USUAL_NAMES if field != "rating"]
+    theirs, ours = (find_columns(name, names, columns, fields) for names in (later, first))
+    by_field = {column: ours[field] for field, column in theirs.items() if field in ours}
+    return {column: same for column in later if (same := named_column(column, first))} | by_field
 
 
 def _refuse_vast_sheets(path: Path, name: str) -> None:
@@ -53,9 +69,14 @@ def _refuse_vast_sheets(path: Path, name: str) -> None:
             if "worksheets/" in member:
                 width = height = 0
                 for cell in _CELL.finditer(archive.read(member)):
-                    width, height = max(width, int(cell[1], 36)), max(height, int(cell[2]))
+                    width, height = max(width, _column_number(cell[1])), max(height, int(cell[2]))
                 if width * height > MAX_CELLS:
                     raise InputError(f"{name} has a sheet that spans over {MAX_CELLS:,} cells. Save it as CSV.")
+
+
+@cache
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _as_csv(rows: Sequence[Sequence[object]]) -> str:

@@ -43,7 +43,7 @@ def open_table(source: str | Path, columns: Columns, *, rated: bool = False) -> 
     if is_link(source):
         from factsieve.net.fetching import Fetcher
 
-        return open_response(Fetcher().get(str(source)), columns, rated=rated)
+        return _open_response(Fetcher().get(str(source)), columns, rated=rated)
     if str(source) == STANDARD_INPUT:
         path = _scratch_file()
         with path.open("wb") as file:
@@ -57,7 +57,7 @@ def open_table(source: str | Path, columns: Columns, *, rated: bool = False) -> 
     return _open(path, str(path), kind, columns, rated)
 
 
-def open_response(response: "Response", columns: Columns, *, rated: bool = False) -> Table:
+def _open_response(response: "Response", columns: Columns, *, rated: bool = False) -> Table:
     if response.status != 200:
         what = "a login wall or a block" if response.status in (401, 402, 403) else "an error page"
         raise UnreadableDocumentError(f"Cannot read {response.url}: it is {what} (HTTP {response.status}).")
@@ -115,7 +115,9 @@ def _reviews_or(table: Table) -> Table:
 
     def rows() -> Iterator[Row]:
         for row in table.rows():
-            yield from review_rows(row) if isinstance(row, dict) else [row]
+            # A feed's entry may hold no review. Any other row stays a row.
+            found = review_rows(row) if isinstance(row, dict) else []
+            yield from found or ([] if isinstance(row, dict) and "item" in row else [row])
 
     return replace(table, rows=rows, shape="reviews")
 
@@ -134,7 +136,7 @@ def _document_table(path: Path, name: str, kind: str, rated: bool) -> Table:
         raise UnreadableDocumentError(
             "no text was found in it" + (", as in an empty scan" if kind in ("image", "pdf") else "")
         )
-    if kind in ("image", "pdf") and (wall := wall_in(None, document.text)):
+    if kind in ("image", "pdf") and (wall := wall_in(None, document.text, teasers_count=False)):
         raise UnreadableDocumentError(f"it shows {wall}")
     # A page can name any address as its own, so the one that it came from counts.
     row: dict[str, Any] = asdict(document) | ({"url": link} if link else {})

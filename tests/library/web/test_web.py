@@ -99,7 +99,7 @@ def test_searxng_reads_public_pages_and_only_the_snippet_of_the_rest():
             else httpx.Response(200, html=article(FACT))
         )
 
-    fetcher = Fetcher(resolver=lambda host: [hosts[host]], transport=httpx.MockTransport(answer))
+    fetcher = Fetcher(resolver=lambda host: [hosts.get(host, "127.0.0.1")], transport=httpx.MockTransport(answer))
     (source,) = configured_sources(Settings(wikipedia=False, searxng_url="http://localhost/"), fetcher)
     assert [entry.text for entry in source.search("!!g :fr <3 The pool", "en")] == [FACT, "A snippet."]
     assert [(request.url.host, request.url.params.get("q")) for request in sent] == [

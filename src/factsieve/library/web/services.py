@@ -3,7 +3,7 @@
 import html
 import re
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 from urllib.parse import quote, urljoin
 
@@ -16,8 +16,8 @@ from factsieve.net.fetching import Fetcher
 from factsieve.reading import USUAL_COLUMNS
 from factsieve.reading.claim_review import review_rows
 from factsieve.reading.items import ItemReader
+from factsieve.reading.opening import decoded
 from factsieve.reading.rows import Table
-from factsieve.reading.tables import open_response
 from factsieve.text.words import information, split_words
 from factsieve.types import Kind
 
@@ -112,14 +112,17 @@ class SearXNG:
 
     def _page(self, result: dict[str, Any]) -> dict[str, Any]:
         """The page itself if it can be read, or else the snippet."""
+        from factsieve.reading.documents.pages import read_page
+
         row = {"text": result.get("content"), "date": result.get("publishedDate")}
         row |= {key: result.get(key) for key in ("title", "url")}
         try:
             response = self.fetcher.get(str(row["url"]), from_stranger=True, limit=_PAGE_BYTES)
-            if "html" not in response.headers.get("content-type", ""):
+            if response.status != 200 or "html" not in response.headers.get("content-type", ""):
                 return row
-            table = open_response(response, USUAL_COLUMNS)
-            page = next(table.rows()) if table.shape == "document" else None
+            page = read_page(decoded(response.body, "A page"))
         except FactsieveError:
             return row
-        return row | {key: value for key, value in page.items() if value} if isinstance(page, dict) else row
+        # The address that it came from counts, not the one that it names as its own.
+        found = asdict(replace(page, url=response.url))
+        return row | {key: value for key, value in found.items() if value}

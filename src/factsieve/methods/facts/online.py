@@ -65,6 +65,9 @@ class OnlineRouter:
         results = self.web.search([search for own in searches for search in own])
         for at, own in enumerate(searches):
             entries = [entry for search in own for entry in results[search].entries]
+            # A site does not vouch for its own story.
+            own_site = site_of(items[at]) if items[at].url else None
+            entries = [entry for entry in entries if entry.kind == "case" or site_of(entry) != own_site]
             if entries := [entry for entry in entries if not entry.is_distrusted(self.settings.credibility)]:
                 findings[at] = self._judge_with(items[at], entries)
             if own:

@@ -72,7 +72,8 @@ def rule_by_evidence(links: list[Link], penalty: float) -> Ruling:
             return Ruling("evidence", label, label, deciding)
         return Ruling("one_site", leaning=label, links=deciding)
     if outdated := _with("outdated", links):
-        return Ruling("outdated", links=outdated)
+        # Hoaxes come round again, word for word.
+        return Ruling("outdated", leaning="fake" if outdated[0].entry.label == "fake" else None, links=outdated)
     if variants := _with("variant", links):
         return Ruling("variant", links=variants)
     if weak := sorted(supporting + refuting, key=lambda link: -link.margin):

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from factsieve.library.entry import Entry
 from factsieve.text import cues
 from factsieve.text.language import detect_language
-from factsieve.types import domain_of
+from factsieve.types import Item, domain_of
 
 # How old a source may be for a claim about today, and for one about a state that passes.
 _SHELF_LIVES: dict[cues.Cue, dt.timedelta] = {"today": dt.timedelta(days=365), "passing": dt.timedelta(days=730)}
 
 
-def site_of(entry: Entry) -> str:
+def site_of(entry: Item) -> str:
     """The registered domain. Blogs on one host count as one, since anyone can open several."""
     from tld import get_fld
 

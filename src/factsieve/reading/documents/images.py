@@ -26,6 +26,8 @@ def read_image(path: Path) -> Document:
         with Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
+            if image.format == "TIFF" and getattr(image, "n_frames", 1) > 1:
+                raise UnreadableDocumentError("it has several pages; save it as a PDF")
             upright = ImageOps.exif_transpose(image).convert("RGBA")
     except Image.DecompressionBombError:
         raise too_large from None

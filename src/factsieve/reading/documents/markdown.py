@@ -1,5 +1,6 @@
 """Markdown, without its markup."""
 
+import html
 import re
 
 import yaml
@@ -8,7 +9,8 @@ from markdown_it.token import Token
 
 from factsieve.reading.documents.document import Document
 
-_FRONT_MATTER = re.compile(r"---\n(.{1,5000}?)\n---\n", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.{1,5000}?)\n---[ \t]*\n", re.DOTALL)
+_TAG = re.compile(r"<[^<>]*>")
 _PIECES = {"softbreak": " ", "hardbreak": "\n"}
 
 
@@ -34,6 +36,8 @@ def _fields(front_matter: str) -> dict[str, str]:
 def _text(token: Token) -> str:
     if token.type in ("fence", "code_block"):
         return token.content.strip()
+    if token.type == "html_block":
+        return " ".join(html.unescape(_TAG.sub(" ", token.content)).split())
     pieces = token.children or []
     return "".join(
         each.content if each.type in ("text", "code_inline") else _PIECES.get(each.type, "") for each in pieces

@@ -11,6 +11,7 @@ from factsieve.reading.documents.document import Document, UnreadableDocumentErr
 
 MAX_PAGE_CHARACTERS = 10_000_000
 _MAX_ELEMENTS = 100_000
+_LOGIN_FORM = "//input[@type='password'][ancestor::article or not(//article)]"
 _FORM_ONLY = 400
 
 logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
@@ -18,7 +19,7 @@ logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
 
 def read_page(source: str) -> Document:
     tree = _parse(source)
-    title, has_password = tree.findtext(".//title"), bool(tree.xpath("//input[@type='password']"))
+    title, has_password = tree.findtext(".//title"), bool(tree.xpath(_LOGIN_FORM))
     for menu in tree.xpath("//nav"):  # on a short page the extractor would keep it
         menu.drop_tree()
     # Guessing a date from the text would date an article by the events that it mentions.

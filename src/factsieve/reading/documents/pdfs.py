@@ -11,7 +11,7 @@ from factsieve.reading.rows import MAX_TEXT_CHARACTERS
 
 MAX_PAGES, MAX_SCANNED_PAGES = 1000, 30
 _SCAN_PIXELS = 1800
-_NO_TITLE = re.compile(r"(?i)^(untitled|microsoft word|document\d*$)|\.\w{3,4}$")
+_ONLY_A_STAMP, _PICTURE_SHARE = 200, 0.3
 _NO_AUTHOR = ("", "anonymous", "unknown")
 _pdfium = threading.Lock()  # it is not safe in threads
 
@@ -34,7 +34,7 @@ def _read(pdf: pypdfium2.PdfDocument) -> Document:
         texts.append(unwrap(re.sub("[\x02\ufffe]", "", page.get_textpage().get_text_bounded()).splitlines()))
         if (length := length + len(texts[-1])) > MAX_TEXT_CHARACTERS:
             raise UnreadableDocumentError(f"it holds over {MAX_TEXT_CHARACTERS:,} characters")
-        if not texts[-1] and any(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])):
+        if len(texts[-1]) < _ONLY_A_STAMP and _is_mostly_a_picture(page):
             scanned.append(number)
     if len(scanned) > MAX_SCANNED_PAGES:
         raise UnreadableDocumentError(f"it has over {MAX_SCANNED_PAGES} scanned pages")
@@ -42,12 +42,19 @@ def _read(pdf: pypdfium2.PdfDocument) -> Document:
         from factsieve.reading.documents.images import recognise
 
         texts[number] = recognise(pdf[number].render(scale=_SCAN_PIXELS / max(pdf[number].get_size())).to_pil())
-    about = pdf.get_metadata_dict()
+    about, text = pdf.get_metadata_dict(), "\n".join(filter(None, texts))
     created = re.match(r"(?:D:)?(\d{8})", about["CreationDate"])
     return Document(
-        "\n".join(filter(None, texts)),
-        title=None if _NO_TITLE.search(about["Title"]) else about["Title"],
+        text,
+        # The property is often a file's or a program's name, which must not be checked as a headline.
+        title=about["Title"] if about["Title"].casefold() in text.casefold() else None,
         author=None if about["Author"].casefold() in _NO_AUTHOR else about["Author"],
         date=created[1] if created else None,
         from_image=any(texts[number] for number in scanned),
     )
+
+
+def _is_mostly_a_picture(page: pypdfium2.PdfPage) -> bool:
+    boxes = (picture.get_bounds() for picture in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))
+    area: float = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
+    return bool(area > _PICTURE_SHARE * page.get_width() * page.get_height())
