@@ -24,7 +24,7 @@ from factsieve.methods.rgpa.network import Batch, ExpertNetwork
 from factsieve.methods.rgpa.reading import Reading, passage_text, read
 from factsieve.methods.rounds import in_steps
 from factsieve.methods.screen import Screen
-from factsieve.methods.screen.fitting import fit_screen
+from factsieve.methods.screen.fitting import choose_penalty, fit_screen
 from factsieve.methods.slim.defaults import main_language
 from factsieve.runtime import training_loop
 from factsieve.runtime.llm import LLM, llm_for
@@ -83,12 +83,13 @@ def train_expert(
     split_of = np.repeat(np.arange(len(splits)), [len(group) for group in unseen_by])
     is_fake = np.array([item.label == "fake" for item in items])
     wording, fragment_wording = list[float](), list[np.ndarray]()
+    penalty = choose_penalty(*splits[1], settings.seed)
     with progress.task("Training the screens", len(splits)) as advance:
         for number, split in enumerate(splits):
             taught = [(readings[row], items[row]) for row in _learning_rows(split_of, number)]
             pair = (
-                fit_screen(resources.hardened(split.learn), settings.seed),
-                _fit_evidence_screen(taught, settings.seed),
+                fit_screen(resources.hardened(split.learn), settings.seed, penalty),
+                _fit_evidence_screen(taught, settings.seed, penalty),
             )
             if not number:
                 screen, evidence_screen = pair
@@ -174,12 +175,12 @@ def _pseudo_labels(dossiers: Sequence[Dossier], settings: Settings, llm: LLM | N
     return labels
 
 
-def _fit_evidence_screen(taught: Sequence[tuple[Reading, Item]], seed: int) -> Screen | None:
+def _fit_evidence_screen(taught: Sequence[tuple[Reading, Item]], seed: int, penalty: float) -> Screen | None:
     """Learns each item's label from its best passage."""
     passages = [Item(text=passage_text(each.passages[0]), label=item.label) for each, item in taught if each.passages]
     fakes = sum(passage.label == "fake" for passage in passages)
     try:
-        return fit_screen(passages, seed) if min(fakes, len(passages) - fakes) >= _FEWEST_PASSAGES else None
+        return fit_screen(passages, seed, penalty) if min(fakes, len(passages) - fakes) >= _FEWEST_PASSAGES else None
     except InputError:  # the passages have no wording in common
         return None
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import roc_auc_score
 from sklearn.svm import LinearSVC
 
 from factsieve.errors import InputError
@@ -23,7 +24,7 @@ _PENALTY = 1.5
 _LOG_ODDS_PER_MARGIN = 4.0
 
 
-def fit_screen(items: Sequence[Item], seed: int = 0) -> Screen:
+def fit_screen(items: Sequence[Item], seed: int = 0, penalty: float = _PENALTY) -> Screen:
     """Train on labelled items of both classes."""
     is_fake = np.array([item.label == "fake" for item in items])
     rows = [
@@ -44,11 +45,20 @@ def fit_screen(items: Sequence[Item], seed: int = 0) -> Screen:
     matrix = _matrix(rows, table[:, RARITY].copy(), kept)
     matrix.data *= emphasis[matrix.indices]
 
-    machine = LinearSVC(C=_PENALTY, dual=True, tol=0.05, class_weight="balanced", random_state=seed)
+    machine = LinearSVC(C=penalty, dual=True, tol=0.05, class_weight="balanced", random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         machine.fit(matrix, is_fake)
     table[kept, WEIGHT] = machine.coef_[0] * emphasis * _LOG_ODDS_PER_MARGIN
     return Screen(table, float(machine.intercept_[0]) * _LOG_ODDS_PER_MARGIN)
+
+
+def choose_penalty(learn: Sequence[Item], held_out: Sequence[Item], seed: int) -> float:
+    """Labels that wording explains only in part, as those of bare claims, call for a softer margin."""
+    is_fake = [item.label == "fake" for item in held_out]
+    return max(
+        (_PENALTY, _PENALTY / 5, _PENALTY / 15),
+        key=lambda penalty: roc_auc_score(is_fake, fit_screen(learn, seed, penalty).score(held_out).log_odds),
+    )
 
 
 def _one_sidedness(in_fake: NDArray[np.int32], in_real: NDArray[np.int32]) -> NDArray[np.float64]:
