@@ -121,7 +121,7 @@ def test_a_link_is_read_by_what_it_holds_and_keeps_its_own_address():
     with site(lambda request: pages.get(request.path, (404, article(STORY), {}))) as server:
         story = only(f"{server.url}/story")
         assert (story.text, story.url, only(f"{server.url}/rows").id) == (STORY, f"{server.url}/story", "7")
-        for path, problem in (("locked", "login wall"), ("gone", "error page")):
+        for path, problem in (("locked", "login wall"), ("gone" * 100, "error page")):
             with pytest.raises(InputError, match=problem):
                 only(f"{server.url}/{path}")
 

@@ -53,7 +53,7 @@ def check(
     settings = options.load_settings(assignments, llm=llm, llm_url=llm_url, max_error=max_error, fake_rate=fake_rate)
     columns = Columns(text_column, title_column, label_column, fake_label)
     cases, evidence = cases or [], evidence or []
-    case_paths, evidence_paths = [*map(Path, cases)], [*map(Path, evidence)]
+    case_paths, evidence_paths = ([Path(p) for p in each if not is_link(p)] for each in (cases, evidence))
     if url and (file or not is_link(url)):
         raise InputError("--url takes one address that starts with http:// or https://, and no --file.")
     if resume and not (file and file.exists() and out):

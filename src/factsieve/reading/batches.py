@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from factsieve.errors import InputError
+from factsieve.net.addresses import is_link
 from factsieve.reading.columns import USUAL_COLUMNS, Columns
 from factsieve.reading.formats import FORMATS, TABLES, format_of
 from factsieve.reading.items import ItemReader
@@ -32,7 +33,7 @@ class Batch:
         self, source: str | Path, columns: Columns, *, labels: bool = False, keep_columns: bool = False
     ) -> None:
         self._columns, self._labels, self._keep_columns = columns, labels, keep_columns
-        self._folder = Path(source) if Path(source).is_dir() and str(source) != "-" else None
+        self._folder = Path(source) if is_folder(source) else None
         self._files = files_in(self._folder) if self._folder else []
         self._reader = None if self._folder else self._open(source)
 
@@ -67,6 +68,10 @@ class Batch:
     def _open(self, source: str | Path) -> ItemReader:
         table = open_table(source, self._columns, rated=self._labels)
         return ItemReader(table, self._columns, "example" if self._labels else "check", keep_columns=self._keep_columns)
+
+
+def is_folder(source: object) -> bool:
+    return isinstance(source, str | Path) and not is_link(source) and Path(source).is_dir()
 
 
 def files_in(folder: Path) -> list[Path]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from factsieve import progress
 from factsieve.errors import InputError
-from factsieve.reading.batches import files_in
+from factsieve.reading.batches import files_in, is_folder
 from factsieve.reading.columns import FLAGGED_FIELDS, USUAL_COLUMNS, Columns, named_column
 from factsieve.reading.formats import DOCUMENTS, format_of
 from factsieve.reading.items import NO_TEXT, ItemReader, Purpose, column_names
@@ -34,8 +34,8 @@ def load_labelled(source: Source, columns: Columns = USUAL_COLUMNS) -> list[Item
 
 def load_entries(source: Source, columns: Columns, kind: Kind) -> list[Item]:
     """Cases or documents from a file, a folder of files or memory. Rows without an id get none."""
-    if isinstance(source, str | Path) and Path(source).is_dir():
-        return _load_folder(Path(source), columns, kind)
+    if is_folder(source):
+        return _load_folder(Path(str(source)), columns, kind)
     name, items = _load(source, columns, kind)
     if kind == "evidence":
         return [item.model_copy(update={"label": None, "rating": None}) for item in items]
