@@ -3,11 +3,13 @@
 import html
 import json
 import logging
+import warnings
 from typing import Any
 
-import trafilatura
-
 from factsieve.reading.documents.document import Document, UnreadableDocumentError, wall_in
+
+with warnings.catch_warnings(action="ignore"):  # of SOCKS proxies, for a downloader that goes unused here
+    import trafilatura
 
 MAX_PAGE_CHARACTERS = 10_000_000
 _MAX_ELEMENTS = 100_000
