@@ -21,7 +21,7 @@ from factsieve.reading.documents.document import Document, UnreadableDocumentErr
 from factsieve.reading.formats import DOCUMENTS, FORMATS, format_of, sniff
 from factsieve.reading.json_files import json_line_rows, json_rows, opens_a_list
 from factsieve.reading.opening import read_lines, read_whole
-from factsieve.reading.rows import MAX_TEXT_CHARACTERS, Row, Table
+from factsieve.reading.rows import MAX_TEXT_CHARACTERS, BadRow, Row, Table
 
 if TYPE_CHECKING:
     from factsieve.net.fetching import Response
@@ -115,9 +115,10 @@ def _reviews_or(table: Table) -> Table:
 
     def rows() -> Iterator[Row]:
         for row in table.rows():
-            # A feed's entry may hold no review. Any other row stays a row.
-            found = review_rows(row) if isinstance(row, dict) else []
-            yield from found or ([] if isinstance(row, dict) and "item" in row else [row])
+            if found := review_rows(row):
+                yield from found
+            elif isinstance(row, BadRow) or "item" not in row:  # a feed's entry may hold no review
+                yield row
 
     return replace(table, rows=rows, shape="reviews")
 
