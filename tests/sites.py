@@ -3,6 +3,7 @@
 import json
 import threading
 from contextlib import contextmanager
+from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
@@ -11,7 +12,7 @@ from urllib.parse import parse_qsl, urlsplit
 class Request(NamedTuple):
     path: str
     params: dict
-    headers: dict
+    headers: Message
     body: dict | None
 
 
@@ -24,7 +25,7 @@ def site(answer):
         def do_GET(self):
             address, length = urlsplit(self.path), int(self.headers["Content-Length"] or 0)
             sent = json.loads(self.rfile.read(length)) if length else None
-            requests.append(request := Request(address.path, dict(parse_qsl(address.query)), dict(self.headers), sent))
+            requests.append(request := Request(address.path, dict(parse_qsl(address.query)), self.headers, sent))
             reply = answer(request)
             status, content, headers = reply if isinstance(reply, tuple) else (200, reply, {})
             kind = "application/json" if isinstance(content, dict) else "text/html"

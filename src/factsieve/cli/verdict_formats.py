@@ -59,17 +59,19 @@ def _verdict_row(own: list[str], verdict: Verdict) -> bytes:
         ),
         "checked_at": verdict.checked_at.isoformat(),
     }
-    return _csv_row([*(cells[column] for column in CSV_COLUMNS), *map((verdict.columns or {}).get, own)])
+    return _csv_row((cells[column] for column in CSV_COLUMNS), map((verdict.columns or {}).get, own))
 
 
-def _csv_row(cells: Iterable[object]) -> bytes:
+def _csv_row(ours: Iterable[object], own: Iterable[str | None] = ()) -> bytes:
+    """The user's negative numbers stay numbers."""
+    cells = [_inert(cell) if isinstance(cell, str) else cell for cell in ours]
+    cells += [cell if not cell or NEGATIVE_NUMBER.fullmatch(cell) else _inert(cell) for cell in own]
     row = io.StringIO()
-    csv.writer(row).writerow(_inert(cell) if isinstance(cell, str) else cell for cell in cells)
+    csv.writer(row).writerow(cells)
     return row.getvalue().encode()
 
 
 def _inert(cell: str) -> str:
     """A cell that a spreadsheet can hold and will not run as a formula."""
     cell = printable(cell if len(cell) <= LONGEST_CELL else f"{cell[:LONGEST_CELL]}…")
-    runs = cell.lstrip().startswith(FORMULA_STARTS) or cell.startswith("\t")
-    return f"'{cell}" if runs and not NEGATIVE_NUMBER.fullmatch(cell) else cell
+    return f"'{cell}" if cell.lstrip().startswith(FORMULA_STARTS) or cell.startswith("\t") else cell
