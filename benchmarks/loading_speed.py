@@ -41,7 +41,7 @@ def reading_row(ending: str, texts: list[str], folder: Path) -> list[str]:
         path = save(
             [{"id": n, "text": f"{text} {n}", "label": "fake"} for n, text in pairs], folder / f"{size}{ending}"
         )
-        times.append(min(seconds(lambda file=path: list(read_items(file, labels=True))) for _ in range(2)))
+        times.append(min(seconds(lambda file=path: sum(1 for _ in read_items(file, labels=True))) for _ in range(3)))
     return [ending, *(f"{taken:.2f}" for taken in times), f"{times[1] / times[0]:.1f}×"]
 
 

@@ -1,6 +1,9 @@
 """A language model's matrix products at 8 bits, on ONNX Runtime's kernel."""
 
+import ctypes
 import math
+import mmap
+import platform
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
@@ -12,6 +15,7 @@ from factsieve.runtime import quantise
 
 _BLOCK = 64
 _MOST_CORES = 16
+_PAGE_OUT = 21  # MADV_PAGEOUT, which loses no data
 
 
 class Int8Linear(torch.nn.Module):
@@ -48,5 +52,15 @@ def to_int8(model: torch.nn.Module) -> None:
     cores = ThreadPoolExecutor(parts)
     for parent in [module for module in model.modules() if any(module.children())]:
         for name in [name for name, child in parent.named_children() if type(child) is torch.nn.Linear]:
-            setattr(parent, name, Int8Linear(getattr(parent, name), cores, parts))
+            linear = getattr(parent, name)
+            setattr(parent, name, Int8Linear(linear, cores, parts))
+            _let_go(linear.weight)
     model.float()
+
+
+def _let_go(weights: torch.Tensor) -> None:
+    """Linux would keep the pages of the mapped file, and glibc the scratch memory: twice the model's size in all."""
+    if platform.libc_ver()[0] == "glibc":
+        libc, start = ctypes.CDLL(None), weights.data_ptr()
+        libc.madvise(ctypes.c_void_p(start - start % mmap.PAGESIZE), ctypes.c_size_t(weights.nbytes), _PAGE_OUT)
+        libc.malloc_trim(0)
