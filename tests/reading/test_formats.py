@@ -131,7 +131,7 @@ def test_rows_without_ids_can_stay_without(write):
         ("a.csv", "text,text\na,b\n", "two columns"),
         ("a.csv", random.Random(0).randbytes(4000), "not text"),
         ("a.txt", bytes(4000), "not text"),
-        ("a.jsonl", gzip.compress(LINES.encode())[:-12], "cut-off gzip"),
+        ("a.jsonl", gzip.compress(LINES.encode(), mtime=0)[:-12], "cut-off gzip"),
         ("a.jsonl", "not json\n", "no readable rows"),
         ("a.json", '[{"text": ', "not valid JSON"),
         ("a.json", "[" * 100_000, "nested too deeply"),
