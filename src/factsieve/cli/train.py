@@ -70,4 +70,6 @@ def train(
         ),
     )
     print(printable(model.summary()), flush=True)
-    logger.info('Saved. Try it with: factsieve check --model %s "TEXT"', shlex.quote(str(out)))
+    sources = " with the same sources" if cases or evidence else ""
+    flags = ["--model", str(out), *(["--llm", llm] if llm else []), *(["--llm-url", llm_url] if llm_url else [])]
+    logger.info('Saved. Try it%s: factsieve check %s "TEXT"', sources, shlex.join(flags))
