@@ -92,10 +92,10 @@ def assemble(method: str, model: Model | None, resources: Resources, web: "bool 
         # Evidence from the web is not what the model was calibrated on.
         calibration = model.evidence_calibration(**budget) if model and not web else None
         parts = replace(parts, router=_router(resources, web), evidence_calibration=calibration)
-    if resources.llm and not parts.calls_per_item and (model or method == "auto"):
+    if resources.llm and not parts.calls_per_item:
         if method == "auto":
             parts = replace(parts, second_opinion=_second_opinion(model, resources, budget))
-        else:
+        elif model:
             logger.warning("The model was trained without an LLM, so none is asked. Train it with --llm.")
     if parts == Parts():
         raise InputError(_nothing_to_consult(method))

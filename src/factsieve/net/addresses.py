@@ -18,6 +18,13 @@ def resolve(host: str) -> list[str]:
     return [str(found[4][0]) for found in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
 
 
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
 def is_public(written: str) -> bool:
     address = ipaddress.ip_address(written)
     if isinstance(address, ipaddress.IPv6Address):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import httpx2 as httpx
 
 from factsieve.errors import FactsieveError
-from factsieve.net.addresses import Resolver, is_public, resolve
+from factsieve.net.addresses import Resolver, is_loopback, is_public, resolve
 
 MAX_BYTES = 25_000_000
 MAX_REDIRECTS = 5
@@ -90,7 +90,7 @@ class Fetcher:
             headers["Host"], extensions["sni_hostname"] = url.netloc.decode(), name
         too_large = FetchError(f"{url.host} sends over {limit // 1_000_000} MB.")
         # A proxy would resolve the name again, and has no business with this machine's own servers.
-        direct = guarded or url.host in ("localhost", "127.0.0.1", "::1")
+        direct = guarded or is_loopback(url.host)
         left = max(deadline - time.monotonic(), 0.001)
         with (
             httpx.Client(transport=self.transport, trust_env=not direct, timeout=left) as client,

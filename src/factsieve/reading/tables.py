@@ -7,6 +7,7 @@ import weakref
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
@@ -110,7 +111,7 @@ def _open(path: Path, name: str, kind: str, columns: Columns, rated: bool) -> Ta
 
 
 def _reviews_or(table: Table) -> Table:
-    if not review_rows([row for row, _ in zip(table.rows(), range(10), strict=False)]):
+    if not review_rows(list(islice(table.rows(), 10))):
         return table
 
     def rows() -> Iterator[Row]:

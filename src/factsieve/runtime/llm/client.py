@@ -46,7 +46,6 @@ class Usage:
     """Questions, whether or not the cache held their answers."""
     failed: int = 0
     calls: int = 0
-    tokens: int = 0
     dropped_quotes: int = 0
 
 
@@ -84,7 +83,6 @@ class LLM:
         for question, answer in self.backend.answer(new[:allowed]) if new and allowed else ():
             answers[question] = answer
             self.usage.calls += answer.cost.llm_calls
-            self.usage.tokens += answer.cost.tokens
             self._keep(question, answer)
         if len(new) > allowed:
             raise FactsieveError(

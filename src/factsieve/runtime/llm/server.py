@@ -1,6 +1,5 @@
 """A model on any OpenAI-compatible server."""
 
-import ipaddress
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -10,6 +9,7 @@ from urllib.parse import urlsplit
 import openai
 
 from factsieve.errors import FactsieveError, InputError
+from factsieve.net.addresses import is_loopback
 from factsieve.runtime.llm.form import Answer, Question
 from factsieve.runtime.llm.replies import Reply, UnusableReplyError
 from factsieve.settings import Settings
@@ -37,7 +37,7 @@ class Server:
         self.name, self._settings = name, settings
         self._url, host = _base_url(url)
         self.identity = f"{self._url} {name}"
-        self.remote_host = None if _is_loopback(host) else host
+        self.remote_host = None if is_loopback(host) else host
         self._key = settings.llm_key.get_secret_value().strip() if settings.llm_key else ""
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError("The LLM's key has characters that no key has. Copy it again.")
@@ -134,10 +134,3 @@ def _base_url(given: str) -> tuple[str, str]:
     path = parts.path.rstrip("/").removesuffix("/chat/completions")
     version = "" if re.search(r"/v\d", path) else "/v1"
     return f"{parts.scheme}://{parts.netloc}{path}{version}", str(parts.hostname)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
