@@ -7,10 +7,10 @@ from common import parser, print_table, show_messages, split_file, trained_once,
 from factsieve import evaluate
 
 SYSTEMS = {
-    "no-strategy": {"method": "llm-gan", "rounds": 0, "reflections": 0},
-    "few-shot-cot": {"method": "llm", "prompt": "few-shot-cot"},
-    "contest-only": {"method": "llm-gan", "reflections": 0},
     "llm-gan": {"method": "llm-gan"},
+    "no-strategy": {"method": "llm-gan", "rounds": 0, "reflections": 0},
+    "contest-only": {"method": "llm-gan", "reflections": 0},
+    "few-shot-cot": {"method": "llm", "prompt": "few-shot-cot"},
     "reflection-only": {"method": "llm-gan", "rounds": 0},
 }
 
@@ -22,12 +22,14 @@ def main() -> None:
     arguments.add_argument("--llm-url")
     arguments.add_argument("--items", type=int, default=200)
     arguments.add_argument("--sample", type=int, default=100, help="the setting llm_sample")
+    arguments.add_argument("--set", nargs="+", default=[], metavar="KEY=VALUE", help="further settings for training")
     given = arguments.parse_args()
     show_messages()
     train, val, test = (split_file(given.data, "constraint", split) for split in ("train", "val", "test"))
     llm, rows = {"llm": given.llm, "llm_url": given.llm_url, "llm_reasons": False}, []
+    settings = {"llm_sample": given.sample} | dict(each.split("=", 1) for each in given.set)
     for name, options in SYSTEMS.items():
-        model = trained_once(given.out / name, train, val=val, llm_sample=given.sample, **options, **llm)
+        model = trained_once(given.out / name, train, val=val, **settings | options, **llm)
         report = evaluate(test, model=model, limit=given.items, **llm)
         rows.append([name, *(with_interval(report, each) for each in ("macro_f1", "auc")), report.llm_calls_per_item])
         print(model.summary(), rows[-1], sep="\n", flush=True)
