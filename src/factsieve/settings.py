@@ -44,6 +44,7 @@ class Settings(Routing):
     max_error: float = Field(0.05, gt=0, lt=0.5)
     fake_rate: float | None = Field(None, gt=0, lt=1)
     seed: int = Field(0, ge=0, lt=2**32)
+    split_by: Literal["publisher", "date"] | None = None
 
     search_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     search_encoder_multilingual: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -3,7 +3,7 @@
 import logging
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -29,6 +29,10 @@ def train(
         Path | None, typer.Option("--real-news", metavar="FILE", help="Items for llm-gan to forge from.")
     ] = None,
     harden: Annotated[bool, typer.Option("--harden", help="Also learn from restyled copies and forgeries.")] = False,
+    split_by: Annotated[
+        Literal["publisher", "date"] | None,
+        typer.Option("--split-by", help="Calibrate on other publishers, or on later items, than were learned from."),
+    ] = None,
     max_error: options.MaxError = None,
     fake_rate: options.FakeRate = None,
     seed: options.Seed = None,
@@ -63,6 +67,7 @@ def train(
             max_error=max_error,
             fake_rate=fake_rate,
             seed=seed,
+            split_by=split_by,
             view=view,
             keep=keep,
             encoder=encoder,
