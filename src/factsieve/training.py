@@ -20,6 +20,7 @@ from factsieve.evaluation.guard import Guard
 from factsieve.evaluation.metrics import measure
 from factsieve.evaluation.profile import Profile
 from factsieve.evaluation.report import Metrics
+from factsieve.evaluation.separation import announce_split
 from factsieve.evaluation.splitting import val_is_harder
 from factsieve.evaluation.trials import as_sources, blinded, random_rows, settings_with
 from factsieve.methods.blend import Trust
@@ -81,6 +82,7 @@ def train(
     examples = _load_examples(train, columns)
     _require_both_labels(examples)
     validation = [] if val is None else _load_examples(val, columns)
+    split_notes = announce_split(examples, validation, settings.split_by)
     # An interrupted run leaves its checkpoints here, and the same command picks them up.
     work = folder.resolve().with_name(f".{folder.resolve().name}.training")
     opened = open_llm(settings, llm) if method in ASKING or settings.harden else None
@@ -111,7 +113,7 @@ def train(
         real_rows=len(examples) - fake_rows,
         with_library=with_library,
         held_out=_measure(calibration, wording_scores),
-        notes=_notes(fitted.scorer, trust, resources),
+        notes=split_notes + _notes(fitted.scorer, trust, resources),
     )
     seen = np.unique(fingerprints([item.content for item in examples]))
     model = Model(card, fitted.scorer, fitted.guard, wording_scores, evidence_scores, seen, trust, llm_scores)

@@ -1,7 +1,8 @@
 """Choosing the items to calibrate on, so that whatever scores one never saw it or a near-duplicate of it."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.stats import fisher_exact
 
 from factsieve.errors import InputError
 from factsieve.evaluation.duplicates import duplicate_groups, fingerprints
+from factsieve.evaluation.separation import UNKNOWN, Separation, SplitBy, separate
 from factsieve.types import Item
 
 logger = logging.getLogger(__name__)
@@ -17,6 +19,8 @@ logger = logging.getLogger(__name__)
 FOLDS = 5
 _SIGNIFICANCE = 0.02
 _ENOUGH_HELD_OUT = 10_000
+# A fold that learns from less than this share of the rows says little about the model that learns from all.
+_LEAST_SHARE_LEARNED = 0.3
 
 
 class Split(NamedTuple):
@@ -34,31 +38,42 @@ class _Distinct(NamedTuple):
     def without(self, train: Sequence[Item], rows: NDArray[np.int64]) -> list[Item]:
         return [train[row] for row in np.flatnonzero(~np.isin(self.groups, self.groups[rows])).tolist()]
 
+    def only_in(self, train: Sequence[Item], part: NDArray[np.bool_]) -> list[Item]:
+        """One row of each group that has no row outside `part`."""
+        rows = self.from_train
+        return [train[row] for row in rows[~np.isin(self.groups[rows], self.groups[~part])].tolist()]
 
-def plan_splits(train: Sequence[Item], val: Sequence[Item], seed: int, *, every_fold: bool = False) -> list[Split]:
+
+def plan_splits(
+    train: Sequence[Item], val: Sequence[Item], seed: int, by: SplitBy | None = None, *, every_fold: bool = False
+) -> list[Split]:
     """First all of `train` against `val`; then folds of `train`, until enough is held out.
 
     Each group of near-duplicates is held out once, so that copies do not pass for independent trials.
+    With `every_fold`, each training row is kept from exactly one fold, even if it cannot be held out there.
     """
+    separation = separate(train, val, by) if by else None
+    val = separation.val if separation else val
     distinct = _distinct(train, val, seed)
     if repeats := len(val) - len(distinct.from_val):
         logger.info("%d validation rows repeat other rows and are left out of calibration.", repeats)
     splits = [Split(train, distinct.from_val)]
-    for fold in range(FOLDS):
-        if fold and not every_fold and sum(len(split.held_out) for split in splits) >= _ENOUGH_HELD_OUT:
+    for fold in _folds_apart(train, distinct, separation, seed, every_fold) if separation else _folds(train, distinct):
+        splits.append(fold)
+        if not every_fold and sum(len(split.held_out) for split in splits) >= _ENOUGH_HELD_OUT:
             break
-        rows = distinct.from_train[fold::FOLDS]
-        splits.append(Split(distinct.without(train, rows), [train[row] for row in rows]))
     return splits
 
 
 def set_aside(
-    train: Sequence[Item], val: Sequence[Item], share: float, seed: int
+    train: Sequence[Item], val: Sequence[Item], share: float, seed: int, by: SplitBy | None = None
 ) -> tuple[list[Item], list[Item], list[Item]]:
     """For a model too costly to train once per fold: items to learn from, to make choices on, and to calibrate on.
 
-    The second are a `share` of `train`. The third are `val`, or failing that a fold of `train`.
+    The second are a `share` of `train`. The third are `val`, or failing that the first fold of `train`.
     """
+    if by:
+        return _set_apart(train, separate(train, val, by), share, seed)
     distinct = _distinct(train, val, seed)
     rows, held_out = distinct.from_train, distinct.from_val
     calibrating = rows[:0] if _has_both_labels(held_out) else rows[::FOLDS]
@@ -66,6 +81,58 @@ def set_aside(
     tuning = rest[np.linspace(0, len(rest) - 1, max(2, round(share * len(rows)))).astype(int)]
     learn = distinct.without(train, np.concatenate([calibrating, tuning]))
     return learn, [train[row] for row in tuning], [train[row] for row in calibrating] or held_out
+
+
+def _folds(train: Sequence[Item], distinct: _Distinct) -> Iterator[Split]:
+    for fold in range(FOLDS):
+        rows = distinct.from_train[fold::FOLDS]
+        yield Split(distinct.without(train, rows), [train[row] for row in rows])
+
+
+def _folds_apart(
+    train: Sequence[Item], distinct: _Distinct, separation: Separation, seed: int, every_fold: bool
+) -> Iterator[Split]:
+    parts = separation.parts(np.full(len(train), True), FOLDS, seed)
+    by_date = separation.by == "date"
+    for part in range(parts.max() + 1):
+        inside = parts == part
+        learned = parts > part if by_date and not every_fold else ~inside
+        split = Split(_chosen(train, learned | (parts == UNKNOWN)), distinct.only_in(train, inside))
+        if not part:
+            _require_both_labels(separation, *split)
+        elif by_date and every_fold:
+            split = Split(split.learn, [])  # it learned from later rows
+        elif by_date and np.mean(parts[parts != UNKNOWN] > part) < _LEAST_SHARE_LEARNED:
+            return
+        if _has_both_labels(split.learn):
+            yield split
+    if every_fold and separation.unknown:
+        yield Split(_chosen(train, parts != UNKNOWN), [])
+
+
+def _set_apart(
+    train: Sequence[Item], separation: Separation, share: float, seed: int
+) -> tuple[list[Item], list[Item], list[Item]]:
+    distinct = _distinct(train, separation.val, seed)
+    held_out, rest = distinct.from_val, np.full(len(train), True)
+    if not _has_both_labels(held_out):
+        rest = separation.parts(rest, FOLDS, seed) != 0
+        held_out = distinct.only_in(train, ~rest)
+    tuning = separation.parts(rest, max(2, round(rest.mean() / share)), seed) == 0
+    learn, tune = _chosen(train, rest & ~tuning), distinct.only_in(train, tuning)
+    _require_both_labels(separation, learn, tune, held_out)
+    return learn, tune, held_out
+
+
+def _chosen(train: Sequence[Item], wanted: NDArray[np.bool_]) -> list[Item]:
+    return list(compress(train, wanted))
+
+
+def _require_both_labels(separation: Separation, *sides: Sequence[Item]) -> None:
+    if not all(map(_has_both_labels, sides)):
+        raise separation.refusal(
+            f"one side would lack fake or real rows. Add distinct rows of both labels across {separation.by}s"
+        )
 
 
 def _has_both_labels(items: Sequence[Item]) -> bool:

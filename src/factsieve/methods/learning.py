@@ -28,7 +28,7 @@ Learner = Callable[[Sequence[Item], Sequence[Item], Resources, Path], Iterator[R
 
 def _screen(train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path) -> Iterator[Round]:
     settings = resources.settings
-    splits = plan_splits(train, val, settings.seed)
+    splits = plan_splits(train, val, settings.seed, settings.split_by)
     with progress.task("Training", len(splits)) as advance:
         for split in splits:
             yield Round(fit_screen(resources.hardened(split.learn), settings.seed), split)
@@ -39,7 +39,7 @@ def _slim(train: Sequence[Item], val: Sequence[Item], resources: Resources, work
     from factsieve.methods.slim.fitting import fit_slim
 
     settings = resources.settings
-    learn, tune, held_out = set_aside(train, val, _STOP_SHARE, settings.seed)
+    learn, tune, held_out = set_aside(train, val, _STOP_SHARE, settings.seed, settings.split_by)
     yield Round(fit_slim(resources.hardened(learn), tune, settings, work), Split([*learn, *tune], held_out))
 
 
@@ -66,7 +66,7 @@ def _with_second_stage(
     from factsieve.methods.cascade import Cascade
 
     settings = resources.settings
-    learn, tune, held_out = set_aside(train, val, _TUNE_SHARE, settings.seed)
+    learn, tune, held_out = set_aside(train, val, _TUNE_SHARE, settings.seed, settings.split_by)
     screen_scores = fit_screen(resources.hardened(learn), settings.seed).score(tune).log_odds
     is_fake = np.array([item.label == "fake" for item in tune])
     if not handover.has_room_to_help(screen_scores, is_fake):
@@ -104,7 +104,7 @@ def _llm(train: Sequence[Item], val: Sequence[Item], resources: Resources, work:
     from factsieve.methods.llm.direct import Direct, Recipe
 
     settings, llm = resources.settings, resources.needed_llm("The method 'llm' needs an LLM.")
-    splits = plan_splits(train, val, settings.seed)
+    splits = plan_splits(train, val, settings.seed, settings.split_by)
     split = splits[0] if len({item.label for item in splits[0].held_out}) == 2 else splits[1]
     helper = fit_screen(split.learn, settings.seed) if settings.prompt == "supericl" else None
     reads_evidence = settings.prompt.startswith("evidence") and resources.has_evidence

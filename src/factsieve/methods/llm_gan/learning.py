@@ -25,7 +25,7 @@ _VALIDATION_SHARE = 0.2
 
 def learn_llm_gan(train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path) -> Iterator[Round]:
     settings, detector = resources.settings, resources.needed_llm("The method 'llm-gan' needs an LLM.")
-    learn, tune, held_out = set_aside(train, val, _VALIDATION_SHARE, settings.seed)
+    learn, tune, held_out = set_aside(train, val, _VALIDATION_SHARE, settings.seed, settings.split_by)
     random = np.random.default_rng(settings.seed)
 
     def shuffled(items: Sequence[Item], label: str | None = None) -> list[Item]:

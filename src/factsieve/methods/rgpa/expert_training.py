@@ -70,7 +70,7 @@ def train_expert(
 ) -> Trained:
     settings = resources.settings
     llm = resources.needed_llm("descriptions=llm needs an LLM.") if by_llm else None
-    splits = plan_splits(train, val, settings.seed, every_fold=True)
+    splits = plan_splits(train, val, settings.seed, settings.split_by, every_fold=True)
     unseen_by = _unseen_by(splits, settings.seed)
     items = [item for group in unseen_by for item in group]
     english = main_language([item.content for item in train]) == ENGLISH
