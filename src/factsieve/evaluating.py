@@ -12,8 +12,8 @@ from factsieve.assembly import choose_method
 from factsieve.checker import Checker
 from factsieve.errors import FactsieveError, InputError
 from factsieve.evaluation.breakdown import Breakdown
-from factsieve.evaluation.metrics import measure_verdicts
 from factsieve.evaluation.report import Explanations, Report
+from factsieve.evaluation.results import Results
 from factsieve.evaluation.trials import as_sources, blinded, random_rows, settings_with
 from factsieve.model import Model
 from factsieve.reading import USUAL_COLUMNS, Columns, Source, load_labelled
@@ -43,6 +43,7 @@ def evaluate(
     replace_evidence: float = 0.0,
     stress: bool = False,
     explanations: bool = False,
+    details: bool = False,
     settings: Settings | None = None,
     **overrides: Any,
 ) -> Report:
@@ -51,6 +52,7 @@ def evaluate(
     The home folder is ignored, so that a run repeats. `limit` takes a seeded random subset.
     For the shares `remove_evidence` and `replace_evidence` of them, a search finds nothing, or another item's evidence.
     `stress` and `explanations` add those reports; the setting `judge` names an LLM to score explanations.
+    `details` keeps what `write_report` needs.
     Other keywords, such as `max_error` and `fake_rate`, are settings.
     """
     settings = settings_with(settings, overrides, use_home=False)
@@ -59,7 +61,7 @@ def evaluate(
         raise InputError("There is nothing to evaluate. Give --model, --cases, --evidence or --llm.")
     items = _load(test, columns, limit, settings.seed)
     loaded = model if model is None or isinstance(model, Model) else Model.load(model, settings.precision)
-    method = choose_method(method, loaded, with_sources=bool(cases or evidence or library))
+    method = choose_method(method, loaded.card if loaded else None, with_sources=bool(cases or evidence or library))
     searched = open_sources(library, cases, evidence, columns, settings).searched
     if remove_evidence or replace_evidence:
         if not (searched and searched.holds("evidence")):
@@ -70,42 +72,51 @@ def evaluate(
         searched = Degraded(searched, settings, remove_evidence, replace_evidence, others)
     checker = Checker(loaded, searched or False, llm, method=method, as_of="item", settings=settings)
     judge = llm_for("judge", settings)
-    if judge and judge.is_remote and ((searched and searched.holds_private()) or _has_private_examples(loaded)):
+    private_sources = bool(searched and searched.holds_private()) or _has_private_examples(loaded)
+    if judge and judge.is_remote and private_sources:
         raise InputError("Explanations may quote private sources, so their judge has to be a local LLM.")
     repeats = checker.model.count_repeats(items) if checker.model else None
     if repeats:
         logger.warning("%d of %d test items repeat training items, which flatters the scores.", repeats, len(items))
 
-    breakdown, verdicts = Breakdown(), []
+    results, breakdown, verdicts = Results(items), Breakdown(), []
+    if not checker.llm:
+        # Code and networks load on first use, which would make the first of several models look slow.
+        checker.check(blinded(items[0]))
+    checker.announce(len(items))
     usage = checker.llm.usage if checker.llm else Usage()
     before, started = replace(usage), time.perf_counter()
     with progress.task("Evaluating", len(items)) as advance:
-        for item, verdict in zip(items, checker.stream([blinded(item) for item in items]), strict=True):
-            # A million whole verdicts would not fit in memory.
-            verdicts.append(verdict if explanations or judge else verdict.model_copy(update=_BULK))
-            if item.label:
-                breakdown.add(verdict, item.label)
+        for row, verdict in enumerate(checker.stream(map(blinded, items))):
+            results.add(row, verdict)
+            if label := items[row].label:
+                breakdown.add(verdict, label)
+            if explanations or judge or stress:
+                verdicts.append(verdict if explanations or judge else verdict.model_copy(update=_BULK))
             advance(1)
     seconds = time.perf_counter() - started
-    errors = [verdict.error for verdict in verdicts if verdict.error]
-    if len(errors) == len(items):
-        raise FactsieveError(f"No item could be checked. {errors[0]}")
-    if errors:
-        logger.warning("%d items could not be checked, and count as wrong. %s", len(errors), errors[0])
+    if results.errors == len(items):
+        raise FactsieveError(f"No item could be checked. {results.first_error}")
+    if results.errors:
+        logger.warning("%d items could not be checked, and count as wrong. %s", results.errors, results.first_error)
 
     report = Report(
-        **dict(measure_verdicts([item.label for item in items], verdicts)),
+        **dict(results.metrics()),
         model=model.id if isinstance(model, Model) else None if model is None else str(model),
         method=checker.method,
         items_per_second=len(items) / seconds if seconds else None,
         llm_calls_per_item=(usage.asked - before.asked) / len(items),
         routes=breakdown.routes,
         patterns=breakdown.patterns,
-        errors=len(errors),
+        errors=results.errors,
         repeats_of_training=repeats,
     )
+    if details:
+        inputs = [Path(each) for each in (test, model, library, *cases, *evidence) if isinstance(each, str | Path)]
+        name = Path(test).name if isinstance(test, str | Path) else None
+        report.details = results.details(name, inputs, private_sources=private_sources)
     labelled = [item for item in items if item.label]
-    theirs = [verdict for item, verdict in zip(items, verdicts, strict=True) if item.label]
+    theirs = [verdict for row, verdict in enumerate(verdicts) if items[row].label]
     if explanations or judge:
         from factsieve.probing.explanations import delete_highlights, judge_explanations, share_of_quotes_verified
 

@@ -1,5 +1,6 @@
 """`factsieve evaluate`"""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,6 +8,8 @@ from typing import Annotated, Literal
 import typer
 
 from factsieve.cli import options
+
+logger = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -39,6 +42,10 @@ def evaluate(
     format_name: Annotated[
         Literal["text", "json"], typer.Option("--format", help="A table, or a JSON line for each model.")
     ] = "text",
+    folder: Annotated[
+        Path | None, typer.Option("--report", metavar="DIR", help="Also write a page with charts, DIR/index.html.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the page that is already in --report.")] = False,
     text_column: options.TextColumn = None,
     title_column: options.TitleColumn = None,
     label_column: options.LabelColumn = None,
@@ -50,6 +57,7 @@ def evaluate(
     from factsieve.cli.report_table import report_table
     from factsieve.cli.terminal import result_console
     from factsieve.reading import Columns
+    from factsieve.reporting import check_report_folder, write_report
 
     settings = options.load_settings(
         assignments,
@@ -61,9 +69,13 @@ def evaluate(
         fake_rate=fake_rate,
         seed=seed,
     )
+    if folder:
+        inputs: list[str | Path] = [file, *(models or ()), *(cases or ()), *(evidence or ())]
+        check_report_folder(folder, map(Path, inputs), force=force)
     candidates: Sequence[Path | None] = models or (None,)
-    reports = (
-        evaluating.evaluate(
+    reports = []
+    for model in candidates:
+        report = evaluating.evaluate(
             file,
             model=model,
             method=method,
@@ -75,12 +87,13 @@ def evaluate(
             explanations=explanations,
             remove_evidence=remove_evidence,
             replace_evidence=replace_evidence,
+            details=folder is not None,
             settings=settings,
         )
-        for model in candidates
-    )
-    if format_name == "json":
-        for report in reports:
+        reports.append(report)
+        if format_name == "json":
             print(report.model_dump_json(), flush=True)
-    else:
-        result_console().print(report_table(list(reports)), soft_wrap=False)
+    if format_name == "text":
+        result_console().print(report_table(reports), soft_wrap=False)
+    if folder:
+        logger.info("Wrote %s", write_report(reports, folder, force=force))

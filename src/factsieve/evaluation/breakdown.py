@@ -17,12 +17,15 @@ class Breakdown:
     """Counts labelled items as their verdicts come."""
 
     def __init__(self) -> None:
-        self._right: dict[str, list[bool]] = defaultdict(list)
+        self._routed: Counter[str] = Counter()
+        self._right: Counter[str] = Counter()
         self._scored: Counter[tuple[str, Label]] = Counter()
         self._deviant: Counter[tuple[str, Label]] = Counter()
 
     def add(self, verdict: Verdict, label: Label) -> None:
-        self._right[deciding_stage(verdict)].append(verdict.leaning == label)
+        stage = deciding_stage(verdict)
+        self._routed[stage] += 1
+        self._right[stage] += verdict.leaning == label
         deviant = {name: score < DEVIANT_BELOW for name, score in verdict.patterns or () if score is not None}
         for name, found in (deviant | {"any": any(deviant.values())} if deviant else {}).items():
             self._scored[name, label] += 1
@@ -30,10 +33,9 @@ class Breakdown:
 
     @property
     def routes(self) -> dict[str, RouteShare]:
-        total = sum(map(len, self._right.values()))
         return {
-            stage: RouteShare(n=len(right), share=len(right) / total, accuracy=sum(right) / len(right))
-            for stage, right in sorted(self._right.items())
+            stage: RouteShare(n=count, share=count / self._routed.total(), accuracy=self._right[stage] / count)
+            for stage, count in sorted(self._routed.items())
         }
 
     @property

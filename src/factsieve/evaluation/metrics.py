@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import binomtest, norm, rankdata
 
+from factsieve.evaluation.curves import calibration_bins
 from factsieve.evaluation.report import Metrics
 from factsieve.types import Label, Verdict
 
 SIGNS: dict[str | None, int] = {"fake": 1, "real": -1, "unverified": 0, None: 0}
 _RESAMPLES = 2000
-_BINS = 10
 
 
 class _Estimate(NamedTuple):
@@ -48,7 +48,7 @@ def measure(
     return Metrics(
         n=len(labels),
         n_unverifiable=len(labelled) - len(labels),
-        ece=_calibration_error(is_fake[has_probability], p_fake[has_probability]),
+        ece=_calibration_error(is_fake, p_fake),
         intervals={name: estimate.interval for name, estimate in estimates.items() if estimate.interval},
         **{name: estimate.value for name, estimate in estimates.items()},
     )
@@ -103,7 +103,6 @@ def _auc(is_fake: NDArray[np.bool_], scores: NDArray[np.float64]) -> _Estimate:
 
 
 def _calibration_error(is_fake: NDArray[np.bool_], p_fake: NDArray[np.float64]) -> float | None:
-    if not len(p_fake):
-        return None
-    bins = np.minimum(p_fake * _BINS, _BINS - 1).astype(int)
-    return float(np.abs(np.bincount(bins, p_fake - is_fake)).sum() / len(p_fake))
+    bins = calibration_bins(p_fake, is_fake)
+    gaps = np.abs(bins.mean_p_fake - bins.share_fake)
+    return float(np.average(gaps, weights=bins.sizes)) if len(gaps) else None

@@ -19,6 +19,8 @@ Series = Mapping[str, tuple[ArrayLike, ArrayLike]]
 _MOST_POINTS = 200
 # Among fewer items than this, one mistake is a spike that would set the scale.
 _FEWEST_ANSWERED = 20
+# A line through bins of a few items would zigzag.
+_FEWEST_ON_A_LINE = 10
 _SHARES = (-0.02, 1.02)
 
 
@@ -35,9 +37,10 @@ def calibration_svg(series: Series) -> str:
     def draw(axes: "Axes") -> None:
         axes.plot([0, 1], [0, 1], color=INK, alpha=0.4, linewidth=0.8)
         for number, bins in enumerate(binned):
-            style, areas = style_of(number), 10 + 150 * bins.sizes / max(1, bins.sizes.sum())
-            axes.plot(bins.mean_p_fake, bins.share_fake, **style | {"marker": ""})
-            axes.scatter(bins.mean_p_fake, bins.share_fake, areas, style["color"], style["marker"], clip_on=False)
+            style, points = style_of(number), (bins.mean_p_fake, bins.share_fake)
+            areas = 10 + 150 * bins.sizes / max(1, bins.sizes.sum())
+            axes.plot(*(along[bins.sizes >= _FEWEST_ON_A_LINE] for along in points), **style, markersize=0)
+            axes.scatter(*points, areas, color=style["color"], marker=style["marker"], clip_on=False)
         axes.set(xlabel="Stated probability of fake", ylabel="Share that is fake", xlim=_SHARES, ylim=_SHARES)
         _in_percent(axes, "x", "y")
 
@@ -51,7 +54,7 @@ def coverage_svg(series: Series, marks: Mapping[str, tuple[float, float]] | None
     def draw(axes: "Axes") -> None:
         for number, (name, (coverage, error)) in enumerate(zip(series, curves, strict=True)):
             style = style_of(number)
-            axes.plot(coverage, error, **style | ({"marker": ""} if len(coverage) > 1 else {}))
+            axes.plot(coverage, error, **style, markersize=0 if len(coverage) > 1 else 4)
             if marks and name in marks:
                 axes.plot(*marks[name], **style, markersize=8, markeredgecolor=INK, zorder=3, clip_on=False)
         top = max(0.05, axes.get_ylim()[1])

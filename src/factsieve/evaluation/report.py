@@ -1,8 +1,14 @@
 """How well a model did on labelled items."""
 
-from pydantic import BaseModel, ConfigDict
+from dataclasses import dataclass
+from pathlib import Path
 
-from factsieve.types import Label
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field, InstanceOf
+from pydantic.json_schema import SkipJsonSchema
+
+from factsieve.types import Basis, Label, Outcome
 
 
 class Metrics(BaseModel):
@@ -77,6 +83,37 @@ class Explanations(BaseModel):
     """The judge's mean scores, from 1 to 7."""
 
 
+class Mistake(BaseModel):
+    id: str | None
+    label: Label | None
+    verdict: Outcome | None
+    leaning: Label | None
+    p_fake: float | None
+    basis: Basis
+    text: str | None
+    """Its opening; None if the item is private."""
+    explanation: str | None
+    """None if it might quote something private."""
+
+
+@dataclass(frozen=True, eq=False)
+class Details:
+    """What a page needs beyond the metrics. It covers the items labelled fake or real."""
+
+    test: str | None
+    """The file's name."""
+    inputs: list[Path]
+    """What the evaluation read, and a page must not be written over."""
+    p_fake: NDArray[np.float64]
+    """Of each item; NaN where there is none."""
+    is_fake: NDArray[np.bool_]
+    by_route: dict[str, Metrics]
+    by_category: dict[str, Metrics]
+    by_length: dict[str, Metrics]
+    mistakes: list[Mistake]
+    """The worst: wrong verdicts, the surest first, and then wrong leanings."""
+
+
 class Report(Metrics):
     model: str | None
     """The model's folder as it was named, or its id if it was given already loaded."""
@@ -94,3 +131,5 @@ class Report(Metrics):
     """Items that repeat one of the model's training items; None without a model."""
     stress: Stress | None = None
     explanations: Explanations | None = None
+    details: SkipJsonSchema[InstanceOf[Details] | None] = Field(default=None, exclude=True, repr=False)
+    """If asked for. It is never part of the JSON."""
