@@ -4,11 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from factsieve.auditing import audit
     from factsieve.checker import Checker
     from factsieve.errors import FactsieveError, InputError
     from factsieve.evaluating import evaluate
     from factsieve.library import Library
     from factsieve.reading import Columns, read_items
+    from factsieve.reporting import write_report
     from factsieve.settings import Settings
     from factsieve.training import train
     from factsieve.types import Item, Verdict
@@ -23,9 +25,11 @@ _MODULES = {
     "Library": "library",
     "Settings": "settings",
     "Verdict": "types",
+    "audit": "auditing",
     "evaluate": "evaluating",
     "read_items": "reading",
     "train": "training",
+    "write_report": "reporting",
 }
 
 __all__ = [
@@ -37,9 +41,11 @@ __all__ = [
     "Library",
     "Settings",
     "Verdict",
+    "audit",
     "evaluate",
     "read_items",
     "train",
+    "write_report",
 ]
 
 
