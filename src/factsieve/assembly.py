@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from factsieve.errors import InputError
 from factsieve.evaluation.calibration import Calibration
+from factsieve.evaluation.card import Card
 from factsieve.methods.resources import Resources
 from factsieve.methods.wording import Consulting, Scorer, Uncalibrated, Wording, standing_given
 from factsieve.model import Model
@@ -54,15 +55,14 @@ class Parts:
         )
 
 
-def choose_method(method: str | None, model: Model | None, *, with_sources: bool) -> str:
-    usable = model and (model.method in SEARCHING or not with_sources)
-    method = method or (model.method if model and usable else "auto")
+def choose_method(method: str | None, card: Card | None, *, with_sources: bool) -> str:
+    usable = card and (card.method in SEARCHING or not with_sources)
+    method = method or (card.method if card and usable else "auto")
     if method not in METHODS:
         raise InputError(f"There is no method '{method}'. Choose from: {', '.join(METHODS)}.")
-    if model and method not in ("auto", "llm", model.card.scorer):
+    if card and method not in ("auto", "llm", card.scorer):
         raise InputError(
-            f"This model's scorer is '{model.card.scorer}'. "
-            f"For the method '{method}', train one with --method {method}."
+            f"This model's scorer is '{card.scorer}'. For the method '{method}', train one with --method {method}."
         )
     if with_sources and method not in SEARCHING:
         raise InputError(f"The method '{method}' never searches cases or evidence. Use --method auto.")

@@ -40,6 +40,7 @@ class Checker:
     `llm` names a hub model or folder, or with the setting `llm_url` a model on a server.
     `web` searches the sources that the settings name, or those given.
     `as_of` ignores sources dated later; "item" uses each item's own date.
+    With `allow_empty`, an empty library and nothing else to consult is no error: items are then unverified.
     """
 
     def __init__(
@@ -54,21 +55,27 @@ class Checker:
         web: "bool | Sequence[WebSource]" = False,
         columns: Columns = USUAL_COLUMNS,
         as_of: dt.date | Literal["item"] | None = None,
+        allow_empty: bool = False,
         settings: Settings | None = None,
         **overrides: Any,
     ) -> None:
-        settings = settings_with(settings, overrides, use_home=True)
+        self.settings = settings = settings_with(settings, overrides, use_home=True)
         self.model = model if model is None or isinstance(model, Model) else Model.load(model, settings.precision)
         cases, evidence = as_sources(cases), as_sources(evidence)
-        self.method = choose_method(method, self.model, with_sources=bool(cases or evidence or web))
+        self.method = choose_method(
+            method, self.model.card if self.model else None, with_sources=bool(cases or evidence or web)
+        )
         if not (as_of in (None, "item") or isinstance(as_of, dt.date)):
             raise InputError(f"as_of takes a datetime.date, not {as_of!r}.")
         self._as_of = as_of
         searches = self.method in SEARCHING
         self.llm = open_llm(settings, llm) if self.method in ASKING else None
         self._library, searched = open_sources(library, cases, evidence, columns, settings) if searches else Sources()
+        if allow_empty and self.method == "auto" and not (searched or self.model or self.llm):
+            searched = self._library
+        self.searched = searched
         self._parts = assemble(self.method, self.model, gather_resources(settings, searched, self.llm), web)
-        self._batch_size = max(_SLOW_BATCH, settings.llm_concurrency) if self._parts.is_slow else _FAST_BATCH
+        self.batch_size = max(_SLOW_BATCH, settings.llm_concurrency) if self._parts.is_slow else _FAST_BATCH
 
     @property
     def model_id(self) -> str | None:
@@ -108,7 +115,7 @@ class Checker:
         for given in items:
             batch.append(_as_item(given))
             characters += len(batch[-1].text)
-            if len(batch) >= self._batch_size or characters >= _BATCH_CHARACTERS:
+            if len(batch) >= self.batch_size or characters >= _BATCH_CHARACTERS:
                 yield from self._check_batch(batch)
                 batch, characters = [], 0
         if batch:

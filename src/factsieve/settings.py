@@ -20,6 +20,9 @@ def home_folder() -> Path:
 Prompt = Literal["zero-shot", "few-shot-cot", "cases", "evidence", "evidence-pattern", "supericl"]
 PACE = {"llm_key", "llm_timeout", "llm_retries", "llm_concurrency", "llm_cache", "max_llm_calls"}
 """The settings that change how a run goes, but not its results."""
+RATINGS: Any = {"False": "fake", "True": "real"} | dict.fromkeys(
+    ("Misleading", "Satire", "Outdated", "Unproven"), "neither"
+)
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -45,6 +48,20 @@ class Settings(Routing):
     fake_rate: float | None = Field(None, gt=0, lt=1)
     seed: int = Field(0, ge=0, lt=2**32)
     split_by: Literal["publisher", "date"] | None = None
+
+    database_url: SecretStr | None = None
+
+    newsroom: str | None = None
+    ratings: dict[str, Literal["fake", "real", "neither"]] = Field(RATINGS, min_length=1)
+    requests_per_minute: int | None = Field(None, ge=1)
+    max_upload_mb: int = Field(100, ge=1, le=900)
+
+    min_replicas: int = Field(1, ge=0)
+    max_replicas: int = Field(4, ge=1)
+    fronts: int = Field(1, ge=1)
+    replica_cpus: int = Field(1, ge=1)
+    replica_gpus: float = Field(0, ge=0)
+    scale_down_seconds: float = Field(300, ge=0)
 
     search_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     search_encoder_multilingual: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

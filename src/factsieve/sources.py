@@ -29,13 +29,15 @@ def open_sources(
     columns: Columns,
     settings: Settings,
 ) -> Sources:
-    if library is None:
-        library = home_folder() if (home_folder() / DATABASE_FILE).exists() else False
+    if library is None and not (settings.database_url or (home_folder() / DATABASE_FILE).exists()):
+        library = False
     if library is False and not cases and not evidence:
         return Sources()
     from factsieve.library import Library
 
-    if isinstance(library, str | Path):
+    if library is None:
+        library = Library(settings=settings)
+    elif isinstance(library, str | Path):
         if not (Path(library).expanduser() / DATABASE_FILE).exists():
             raise InputError(f"There is no library in {library}.")
         library = Library(library, settings=settings)

@@ -36,6 +36,8 @@ class Item(BaseModel):
     url: str | None = None
     category: str | None = None
     date: dt.date | None = None
+    expires: dt.date | None = None
+    """The last day on which a library entry counts."""
     label: Label | None = None
     rating: str | None = None
     """The label as its source wrote it, such as "half true". With no `label`, it is neither fake nor real."""

@@ -1,13 +1,12 @@
 import shutil
-import sqlite3
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
-from sqlalchemy import create_engine
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from factsieve import FactsieveError, InputError, Item, Library, Settings, progress
-from factsieve.storage.tables import metadata
+from factsieve.library.snapshot import Query
+from tests.corpus import make_items
 
 CASES = [
     Item(id="flu", text="Gargling with vinegar kills the flu virus.", label="fake"),
@@ -36,6 +35,7 @@ def test_search_finds_by_meaning_and_by_words(library):
     assert best(library, "#DunmoreTram") == "tram"
 
 
+@pytest.mark.usefixtures("either_database")
 def test_search_in_chinese(library):
     library.add([Item(id="salt", text="喝盐水可以治愈流感。"), Item(id="metro", text="地铁二号线六月开通。")], "case")
     assert best(library, "盐水能治感冒吗") == "salt"
@@ -51,6 +51,7 @@ def test_a_long_document_is_found_by_the_passage_that_matters():
     assert len(match.quote) <= 600
 
 
+@pytest.mark.usefixtures("either_database")
 def test_adding_again_changes_nothing(library, home):
     files, revision = index_files(home), library.revision
     added = library.add([*CASES, CASES[0].model_copy(update={"id": "other"})], "case")
@@ -58,6 +59,7 @@ def test_adding_again_changes_nothing(library, home):
     assert (index_files(home), library.revision) == (files, revision)
 
 
+@pytest.mark.usefixtures("either_database")
 def test_adding_one_more_leaves_the_rest_of_the_index_alone(library, home):
     files = index_files(home)
     library.add([Item(id="pool", text="The pool has reopened.")], "evidence")
@@ -72,6 +74,7 @@ def test_many_small_additions_are_merged(library, home):
     assert (best(Library(), "Notice number 7 about bins."), best(Library(), "escaped tiger")) == ("n7", "tiger")
 
 
+@pytest.mark.usefixtures("either_database")
 def test_another_process_s_changes_are_followed(library):
     assert best(library, "escaped tiger") == "tiger"
     Library().remove("tiger")
@@ -92,6 +95,7 @@ def test_another_encoder_indexes_anew(library, home):
     assert files < index_files(home)
 
 
+@pytest.mark.usefixtures("either_database")
 def test_an_interrupted_add_leaves_the_library_as_it_was(library):
     def interrupt(description, total):
         raise KeyboardInterrupt
@@ -111,6 +115,7 @@ def test_a_model_that_cannot_be_had_is_one_line_and_changes_nothing(library, mon
     assert (raised.value.exit_code, library.revision) == (1, 1)
 
 
+@pytest.mark.usefixtures("either_database")
 def test_an_id_that_two_entries_share_is_not_removed_blindly(library):
     library.add([Item(id="flu", text="Flu jabs are free this winter.")], "evidence")
     with pytest.raises(InputError, match="2 entries have the id 'flu'"):
@@ -119,16 +124,36 @@ def test_an_id_that_two_entries_share_is_not_removed_blindly(library):
     assert library.counts() == {"case": 3, "evidence": 0}
 
 
-def test_the_migrations_build_the_current_tables(library, home):
-    with create_engine(f"sqlite:///{home}/factsieve.db").connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 7)), min_size=1, max_size=12))
+@settings(max_examples=8)
+def test_a_library_that_followed_changes_finds_what_a_fresh_one_does(changes):
+    notices = [
+        Item(id=str(n), text=f"Notice {n}: the {['bins', 'tram'][n % 2]} will come {'very ' * n}late.")
+        for n in range(8)
+    ]
+    followed, held = Library.temporary(), {0, 1, 2}
+    followed.add(notices[:3], "evidence")
+    for adds, number in changes:
+        followed.nearest([Query("late bins")], [None], 1)
+        if adds:
+            followed.add([notices[number]], "evidence")
+            held.add(number)
+        elif number in held:
+            followed.remove(str(number))
+            held.remove(number)
+    fresh = Library.temporary()
+    fresh.add([notices[number] for number in held], "evidence")
+    assert followed.nearest([Query("very late bins")], [None], 4) == fresh.nearest([Query("very late bins")], [None], 4)
 
 
-def test_a_newer_database_is_refused(library, home):
-    with sqlite3.connect(home / "factsieve.db") as connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(InputError, match="newer factsieve"):
-        Library()
+def test_approximate_search_finds_what_exact_search_does(monkeypatch):
+    items, queries = make_items(120), [Query(item.text) for item in make_items(10, seed=1)]
+    exact = Library.temporary()
+    exact.add(items, "evidence")
+    expected = exact.nearest(queries, [None], 5)
+    monkeypatch.setattr("factsieve.library.block.APPROXIMATE_FROM", 1)
+    monkeypatch.setattr("factsieve.library.snapshot._SHORTLIST", 30)
+    assert Library.unpack(exact.pack(), Settings()).nearest(queries, [None], 5) == expected
 
 
 def test_a_damaged_database_is_named(home):

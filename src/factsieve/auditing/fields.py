@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from factsieve.auditing.findings import MOST_EXAMPLES, Finding, Kind
 from factsieve.auditing.prediction import predict_from
 from factsieve.auditing.rows import Rows
-from factsieve.evaluation.excerpts import excerpt
 from factsieve.evaluation.publishers import sites_of
+from factsieve.text.printable import one_line
 from factsieve.types import Item
 
 _MOST_RANGES, _ROWS_A_RANGE = 20, 20
@@ -66,7 +66,7 @@ def _by_value(values: Sequence[str | None]) -> _Grouped:
     """A missing value is a value too: often only one label has the field filled in."""
     numbers: dict[str, int] = {}
     groups = np.array([numbers.setdefault((value or "").strip().casefold(), len(numbers)) for value in values])
-    return _Grouped(groups, lambda group: excerpt(values[int(np.argmax(groups == group))] or "", 60) or _MISSING)
+    return _Grouped(groups, lambda group: one_line(values[int(np.argmax(groups == group))] or "", 60) or _MISSING)
 
 
 def _by_range(values: Sequence[float | None], written: Callable[[float], str]) -> _Grouped:

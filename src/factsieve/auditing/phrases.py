@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from factsieve.auditing.findings import MOST_EXAMPLES, Finding
 from factsieve.auditing.prediction import predict_from
-from factsieve.evaluation.excerpts import excerpt
 from factsieve.evaluation.tokens import tokenize, tokenize_in_batches
+from factsieve.text.printable import one_line
 
 _MOST_TOKENS = 5
 """In a phrase. A token is a word, a symbol or a Chinese character."""
@@ -124,4 +124,4 @@ def _choose(half: _Half, own: NDArray[np.bool_]) -> Hashes:
 def _written(phrase: np.uint64, text: str) -> str:
     tokens, length = tokenize([text]), int(phrase) & 7
     first = int(np.argmax(_runs(tokens.hashes)[length - 1] == phrase))
-    return excerpt(text[tokens.starts[first] : tokens.ends[first + length - 1]], 60)
+    return one_line(text[tokens.starts[first] : tokens.ends[first + length - 1]], 60)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from factsieve.auditing.findings import MOST_EXAMPLES, Finding, Kind
 from factsieve.auditing.rows import Rows, first_alike
-from factsieve.evaluation.excerpts import excerpt
+from factsieve.text.printable import one_line
 
 _LONGEST_QUOTE = 70
 
@@ -79,4 +79,4 @@ def _under_both_labels(groups: NDArray[np.int64], labels: NDArray[np.int64]) -> 
 
 def _quote(rows: Rows, row: int) -> str:
     item = rows.items[row]
-    return "(private)" if item.private else f"“{excerpt(item.content, _LONGEST_QUOTE)}”"
+    return "(private)" if item.private else f"“{one_line(item.content, _LONGEST_QUOTE)}”"

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factsieve.evaluation.duplicates import duplicate_groups, fingerprints
-from factsieve.evaluation.excerpts import excerpt
 from factsieve.evaluation.metrics import SIGNS
 from factsieve.methods.wording import has_wording
+from factsieve.text.printable import one_line
 from factsieve.types import Item
 
 
@@ -32,7 +32,7 @@ class Rows:
 
     def place(self, row: int) -> str:
         file, given_id = self.file_of[row], self.items[row].id
-        where = f"id {excerpt(given_id, 60)}" if given_id else f"row {row - np.searchsorted(self.file_of, file) + 1}"
+        where = f"id {one_line(given_id, 60)}" if given_id else f"row {row - np.searchsorted(self.file_of, file) + 1}"
         return f"{where} in {self.names[file]}" if len(self.names) > 1 else where
 
 

@@ -10,8 +10,8 @@ from factsieve.auditing.phrases import find_telling_phrases
 from factsieve.auditing.repeats import find_conflicts, find_repeats
 from factsieve.auditing.rows import Rows
 from factsieve.errors import InputError
-from factsieve.evaluation.excerpts import excerpt
 from factsieve.reading import USUAL_COLUMNS, Columns, Source, load_labelled
+from factsieve.text.printable import one_line
 from factsieve.types import Item
 
 _FEWEST_OF_A_LABEL = 20
@@ -52,7 +52,7 @@ def _names(sources: Sequence[Source]) -> list[str]:
     """File names, with their folders only where two are alike."""
     paths = [Path(each if isinstance(each, str | Path) else f"data {at}") for at, each in enumerate(sources, start=1)]
     are_distinct = len({path.name for path in paths}) == len(paths)
-    return [excerpt(path.name if are_distinct else str(path), 200) for path in paths]
+    return [one_line(path.name if are_distinct else str(path), 200) for path in paths]
 
 
 def _described(name: str, items: Sequence[Item]) -> AuditedFile:

@@ -7,11 +7,12 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from factsieve.cli import check, data, demo, evaluate, library, slim, train
+from factsieve.cli import audit, check, data, database, demo, evaluate, library, serve, slim, train, user
 from factsieve.cli.options import SeveralValuesCommand
 from factsieve.cli.progress_bars import showing_progress
-from factsieve.cli.terminal import message_console, printable, showing_messages, use_utf8
+from factsieve.cli.terminal import message_console, showing_messages, use_utf8
 from factsieve.errors import FactsieveError
+from factsieve.text.printable import printable
 
 INTERRUPTED = 130
 
@@ -27,9 +28,13 @@ app.command()(demo.demo)
 app.command(cls=SeveralValuesCommand)(check.check)
 app.command(cls=SeveralValuesCommand)(train.train)
 app.command(cls=SeveralValuesCommand)(evaluate.evaluate)
+app.command()(audit.audit)
+app.command(cls=SeveralValuesCommand)(serve.serve)
 app.add_typer(library.app, name="library")
 app.add_typer(data.app, name="data")
 app.add_typer(slim.app, name="slim")
+app.add_typer(user.app, name="user")
+app.add_typer(database.app, name="database")
 
 
 def _print_version(wanted: bool) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -18,13 +18,21 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+Row = tuple[str, bytes]
+Check = Callable[[Iterable[Item]], Iterator[Row]]
+"""Gives each item's outcome, and its bytes in the output."""
 
-def print_verdicts(checker: "Checker", items: Iterable[Item], form: VerdictFormat) -> Counter[str]:
+
+def in_process(checker: "Checker", form: VerdictFormat) -> Check:
+    return lambda items: ((verdict.verdict or "error", form.encode(verdict)) for verdict in checker.stream(items))
+
+
+def print_verdicts(check: Check, items: Iterable[Item], header: bytes) -> Counter[str]:
     outcomes: Counter[str] = Counter()
 
     def chunks(advance: progress.Advance) -> Iterator[bytes]:
-        yield form.header
-        for outcome, row in _rows(checker, items, form, advance):
+        yield header
+        for outcome, row in _counted(check(items), advance):
             outcomes[outcome] += 1
             yield row
 
@@ -33,10 +41,10 @@ def print_verdicts(checker: "Checker", items: Iterable[Item], form: VerdictForma
     return outcomes
 
 
-def save_verdicts(checker: "Checker", items: Iterable[Item], form: VerdictFormat, file: ResumableFile) -> Counter[str]:
+def save_verdicts(check: Check, items: Iterable[Item], header: bytes, file: ResumableFile) -> Counter[str]:
     with progress.task("Checking") as advance:
         advance(file.rows_done)
-        return file.write(form.header, _rows(checker, islice(items, file.rows_done, None), form, advance))
+        return file.write(header, _counted(check(islice(items, file.rows_done, None)), advance))
 
 
 def report_outcomes(outcomes: Counter[str]) -> None:
@@ -45,9 +53,7 @@ def report_outcomes(outcomes: Counter[str]) -> None:
     logger.log(level, f"Rows: {outcomes.total():,}. Verdicts: {counts}. Errors: {outcomes['error']:,}.")
 
 
-def _rows(
-    checker: "Checker", items: Iterable[Item], form: VerdictFormat, advance: progress.Advance
-) -> Iterator[tuple[str, bytes]]:
-    for verdict in checker.stream(items):
+def _counted(rows: Iterable[Row], advance: progress.Advance) -> Iterator[Row]:
+    for row in rows:
         advance(1)
-        yield verdict.verdict or "error", form.encode(verdict)
+        yield row

@@ -17,7 +17,7 @@ def check(
     method: options.Method = None,
     cases: options.Cases = None,
     evidence: options.Evidence = None,
-    web: Annotated[bool, typer.Option("--web", help="Search the web for what the library leaves open.")] = False,
+    web: options.Web = False,
     llm: options.Llm = None,
     llm_url: options.LlmUrl = None,
     as_of: options.AsOf = None,
@@ -30,6 +30,7 @@ def check(
     out: options.Out = None,
     force: options.Force = False,
     resume: Annotated[bool, typer.Option("--resume", help="Continue an interrupted run into --out.")] = False,
+    ray: options.Ray = None,
     text_column: options.TextColumn = None,
     title_column: options.TitleColumn = None,
     label_column: options.LabelColumn = None,
@@ -37,10 +38,11 @@ def check(
     assignments: options.Set = None,
 ) -> None:
     """Check a text, a link, a document, or every row of a table."""
+    from functools import cache, partial
     from importlib.metadata import version
 
     from factsieve.checker import Checker
-    from factsieve.cli.batch import print_verdicts, report_outcomes, save_verdicts
+    from factsieve.cli.batch import in_process, print_verdicts, report_outcomes, save_verdicts
     from factsieve.cli.destination import check_destination
     from factsieve.cli.inputs import given_batch, items_of
     from factsieve.cli.resumable import ResumableFile, digest_of, refuse_to_discard_partial
@@ -64,7 +66,8 @@ def check(
             refuse_to_discard_partial(out)
     batch = given_batch(text, url or file, columns, keep_columns=True)
     items = items_of(batch, text)
-    form = verdict_format(format_name, out, batch.own_columns if batch else list)
+    own_columns = cache(batch.own_columns if batch else list)
+    form = verdict_format(format_name, out, own_columns)
     checker = Checker(
         model=model,
         method=method,
@@ -78,6 +81,14 @@ def check(
     if batch and checker.llm:
         checker.announce(batch.count())
 
+    check_items = in_process(checker, form)
+    if ray:
+        from factsieve.cluster.batch import rows_on_ray
+
+        name, own = form.name, own_columns() if form.name == "csv" else []
+        check_items = partial(
+            rows_on_ray, ray, checker, model, lambda: verdict_format(name, out, own.copy).encode, web=web, as_of=as_of
+        )
     if out:
         recipe = {
             "input": digest_of([file] if file else []),
@@ -90,9 +101,9 @@ def check(
             ),
             "version of factsieve": version("factsieve"),
         }
-        outcomes = save_verdicts(checker, items, form, ResumableFile(out, recipe, resume=resume))
+        outcomes = save_verdicts(check_items, items, form.header, ResumableFile(out, recipe, resume=resume))
     else:
-        outcomes = print_verdicts(checker, items, form)
+        outcomes = print_verdicts(check_items, items, form.header)
     if batch:
         report_outcomes(outcomes)
         if checker.llm and checker.llm.usage.failed == checker.llm.usage.asked > 0:

@@ -59,7 +59,8 @@ def add(
 @app.command("list")
 def list_entries(kind: OnlyKind = None, format_name: Format = "text") -> None:
     """List the entries."""
-    from factsieve.cli.library_formats import entries_as_jsonl, entries_as_text
+    from factsieve.cli.library_formats import entries_as_text
+    from factsieve.presenting.entries import entries_as_jsonl
 
     library = _home_library(None)
     encode = entries_as_text if format_name == "text" else entries_as_jsonl
@@ -88,7 +89,7 @@ def export(
     force: options.Force = False,
 ) -> None:
     """Write the entries in a form that `library add` reads back."""
-    from factsieve.cli.library_formats import entries_as_claim_reviews, entries_as_jsonl
+    from factsieve.presenting.entries import entries_as_claim_reviews, entries_as_jsonl
 
     library = _home_library(None)
     encode = entries_as_jsonl if format_name == "jsonl" else entries_as_claim_reviews

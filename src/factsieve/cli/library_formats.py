@@ -5,24 +5,14 @@ from collections.abc import Iterable, Iterator
 from pydantic_core import to_json
 from rich.text import Text
 
-from factsieve.cli.terminal import indented, one_line, rendered, result_console
-from factsieve.cli.verdict_text import LONGEST_EXCERPT, row_name, source_line
+from factsieve.cli.terminal import indented, rendered, result_console
+from factsieve.cli.verdict_text import LONGEST_EXCERPT, row_name
 from factsieve.library import Entry, Match
-from factsieve.reading.claim_review import as_claim_review
+from factsieve.presenting.phrases import source_line
+from factsieve.text.printable import one_line
 from factsieve.types import Item
 
 SearchResults = Iterable[tuple[Item, list[Match]]]
-_NOT_STORED = {"error", "synthetic", "from_image", "columns", "unvetted"}
-
-
-def entries_as_jsonl(entries: Iterable[Entry]) -> Iterator[bytes]:
-    return (to_json(entry, exclude=_NOT_STORED) + b"\n" for entry in entries)
-
-
-def entries_as_claim_reviews(entries: Iterable[Entry]) -> Iterator[bytes]:
-    """Only what a person rated, and nothing private."""
-    cases = (each for each in entries if each.kind == "case" and (each.label or each.rating) and not each.private)
-    yield to_json([as_claim_review(case) for case in cases], indent=2) + b"\n"
 
 
 def entries_as_text(entries: Iterable[Entry]) -> Iterator[bytes]:

@@ -37,6 +37,9 @@ Llm = Annotated[
     str | None, typer.Option("--llm", metavar="NAME", help="A hub model or folder, or with --llm-url a server's model.")
 ]
 LlmUrl = Annotated[str | None, typer.Option("--llm-url", metavar="URL", help="An OpenAI-compatible server.")]
+Web = Annotated[bool, typer.Option("--web", help="Search the web for what the library leaves open.")]
+Port = Annotated[int, typer.Option("--port", metavar="P", min=0, max=65535, help="0 takes any free port.")]
+Ray = Annotated[str | None, typer.Option("--ray", metavar="ADDRESS", help="Run on this Ray cluster; local starts one.")]
 Cases = Annotated[
     list[str] | None,
     typer.Option("--cases", metavar="PATH...", help="Files, folders or links of past fact-checks."),

@@ -10,7 +10,7 @@ from rich.console import Console, RenderableType
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from factsieve import progress
-from factsieve.cli.terminal import one_line
+from factsieve.text.printable import one_line
 
 SECONDS_BEFORE_SHOWING = 0.7
 SECONDS_BETWEEN_REDRAWS = 0.2

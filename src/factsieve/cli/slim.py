@@ -9,8 +9,8 @@ from typing import Annotated, Literal
 import typer
 
 from factsieve.cli import options
-from factsieve.cli.terminal import printable
 from factsieve.errors import InputError
+from factsieve.text.printable import printable
 
 logger = logging.getLogger(__name__)
 

@@ -2,7 +2,6 @@
 
 import io
 import logging
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,18 +9,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.text import Text
 
-# Control codes, and the marks that reorder a line so that it reads as something else.
-UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    return UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
-
-
-def one_line(text: str, most: int | None = None) -> str:
-    """Without line breaks, a text cannot pass itself off as another line of the report."""
-    line = printable(" ".join(text.split()))
-    return line if most is None or len(line) <= most else f"{line[: most - 1]}…"
+from factsieve.text.printable import printable
 
 
 def use_utf8() -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from factsieve.cli import options
-from factsieve.cli.terminal import printable
+from factsieve.text.printable import printable
 
 logger = logging.getLogger(__name__)
 

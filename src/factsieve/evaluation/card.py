@@ -47,16 +47,26 @@ class Card(BaseModel):
             f"This folder holds {holds}.\n"
         )
 
-    def _facts(self) -> list[str]:
+    @property
+    def origin(self) -> list[str]:
         sources = f" from {', '.join(self.trained_on)}" if self.trained_on else ""
         left = " that the library left to wording" if self.with_library else ""
-        lines = [
+        return [
             f"Trained on {self.fake_rows:,} fake and {self.real_rows:,} real items{sources}.",
             f"At most {self.max_error * 100:g}% of fake verdicts and of real verdicts are wrong, "
             f"at {CONFIDENCE:.0%} confidence, assuming a fake rate of {self.fake_rate * 100:.3g}%.",
             f"On {self.held_out.n:,} held-out items{left} (95% intervals):",
         ]
-        for name, title in _SHOWN.items():
-            if interval := self.held_out.intervals.get(name):
-                lines.append(f"  {title}: {getattr(self.held_out, name):.1%} ({interval[0]:.1%} to {interval[1]:.1%})")
-        return lines + self.notes
+
+    @property
+    def scores(self) -> list[tuple[str, float, tuple[float, float]]]:
+        intervals = self.held_out.intervals
+        return [
+            (title, getattr(self.held_out, name), intervals[name])
+            for name, title in _SHOWN.items()
+            if name in intervals
+        ]
+
+    def _facts(self) -> list[str]:
+        scores = (f"  {title}: {value:.1%} ({low:.1%} to {high:.1%})" for title, value, (low, high) in self.scores)
+        return [*self.origin, *scores, *self.notes]

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factsieve.evaluation.breakdown import deciding_stage
-from factsieve.evaluation.excerpts import excerpt
 from factsieve.evaluation.metrics import SIGNS, measure
 from factsieve.evaluation.report import Details, Metrics, Mistake
+from factsieve.text.printable import one_line
 from factsieve.types import Item, Verdict
 
 _MOST_MISTAKES = 12
@@ -71,7 +71,7 @@ class Results:
 
 
 def _by_category(items: Sequence[Item]) -> dict[str, Rows]:
-    names = [excerpt(item.category or "", _LONGEST_NAME) for item in items]
+    names = [one_line(item.category or "", _LONGEST_NAME) for item in items]
     commonest = [name for name, _ in Counter(filter(None, names)).most_common(_MOST_CATEGORIES)]
     if not commonest:
         return {}
@@ -91,12 +91,12 @@ def _by_length(items: Sequence[Item]) -> dict[str, Rows]:
 def _mistake(item: Item, verdict: Verdict, private_sources: bool) -> Mistake:
     """A report gets passed around, so it quotes nothing private."""
     return Mistake(
-        id=item.id and excerpt(item.id, _LONGEST_NAME),
+        id=item.id and one_line(item.id, _LONGEST_NAME),
         label=item.label,
         verdict=verdict.verdict,
         leaning=verdict.leaning,
         p_fake=verdict.p_fake,
         basis=verdict.basis,
-        text=None if item.private else excerpt(item.content, _LONGEST_QUOTE),
-        explanation=None if item.private or private_sources else excerpt(verdict.explanation, _LONGEST_QUOTE),
+        text=None if item.private else one_line(item.content, _LONGEST_QUOTE),
+        explanation=None if item.private or private_sources else one_line(verdict.explanation, _LONGEST_QUOTE),
     )

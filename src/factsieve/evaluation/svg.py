@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 from xml.etree import ElementTree
 
-from factsieve.evaluation.excerpts import excerpt
+from factsieve.text.printable import one_line
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -41,7 +41,7 @@ def chart(title: str, names: Sequence[str], draw: Callable[["Axes"], None]) -> s
     from matplotlib.lines import Line2D
 
     # matplotlib would read a name as mathematics, or lack its letters. It lays out a stand-in instead.
-    legend = {f"series {number}": excerpt(name, _LONGEST_NAME) for number, name in enumerate(names)}
+    legend = {f"series {number}": one_line(name, _LONGEST_NAME) for number, name in enumerate(names)}
     written = io.StringIO()
     with _DRAWING, style.context(["default", _STYLE | {"svg.hashsalt": title}]):
         figure = Figure((_WIDTH, _HEIGHT + _LEGEND_LINE * len(names)), layout="constrained")

@@ -9,6 +9,7 @@ from factsieve.library.entry import Passage
 from factsieve.library.library import Library
 from factsieve.library.snapshot import Query
 from factsieve.settings import Settings
+from factsieve.storage.database import Database
 from factsieve.types import Kind
 
 
@@ -21,7 +22,7 @@ class Degraded(Library):
     def __init__(self, over: Library, settings: Settings, removed: float, replaced: float, others: Sequence[str]):
         if min(removed, replaced) < 0 or removed + replaced > 1:
             raise InputError("The shares of evidence to remove and to replace must add up to between 0 and 1.")
-        self._open(None, settings, over)
+        self._open(Database(None), None, settings, over)
         self._removed, self._replaced, self._others = removed, replaced, others
 
     def nearest(self, queries: Sequence[Query], kinds: Sequence[Kind | None], top: int) -> list[list[list[Passage]]]:

@@ -71,6 +71,12 @@ class Entry(Item):
 
 
 @dataclass(frozen=True)
+class Staged:
+    entries: dict[int, Entry]
+    offered: int
+
+
+@dataclass(frozen=True)
 class Added:
     added: int
     duplicates: int

@@ -4,6 +4,7 @@ Segments never change and entries are keyed by content, so processes share the f
 The worst a race can do is index an entry twice.
 """
 
+import threading
 import uuid
 from collections.abc import Collection
 from pathlib import Path
@@ -12,7 +13,7 @@ import numpy as np
 
 from factsieve import progress
 from factsieve.library.entry import Entry
-from factsieve.library.segment import Segment, count_terms
+from factsieve.library.segment import Contents, Segment, count_terms
 from factsieve.runtime.encoders import embed
 from factsieve.settings import Settings
 from factsieve.text.language import ENGLISH, detect_language
@@ -34,51 +35,88 @@ class Index:
     def __init__(self, folder: Path | None, settings: Settings) -> None:
         self._folder = folder
         self._settings = settings
-        self._segments: dict[str, Segment | None] = {}
+        self._in_memory: dict[str, Segment] = {}
+        self._contents: dict[str, Contents | None] = {}
+        self._turn = threading.RLock()
 
-    def segments(self) -> list[Segment]:
-        """Those that the configured encoders made."""
-        if self._folder:
-            self._segments = {
-                path.stem: self._segments.get(path.stem) or Segment.load(path)
-                for path in sorted(self._folder.glob("*.safetensors"))
-            }
-        return [s for s in self._segments.values() if s and s.encoder == self._encoder(s.english)]
+    def lacking(self, keys: Collection[int]) -> set[int]:
+        held = [contents.keys for contents in self._usable().values()]
+        wanted = np.fromiter(keys, np.int64)
+        return set(wanted[~np.isin(wanted, np.concatenate(held))].tolist()) if held else set(keys)
 
-    def keys(self) -> set[int]:
-        return {key for segment in self.segments() for key in segment.keys.tolist()}
+    def segments_with(self, keys: Collection[int]) -> list[Segment]:
+        wanted = np.sort(np.fromiter(keys, np.int64))
+        names = [name for name, contents in self._usable().items() if _among(contents.keys, wanted).any()]
+        return list(filter(None, map(self._load, names)))
 
-    def add(self, entries: dict[int, Entry]) -> None:
+    def add(self, entries: dict[int, Entry]) -> list[Segment]:
         """Each segment is kept as soon as it is done, so an interrupted run does not start over."""
-        keyed = list(entries.items())
+        keyed, made = list(entries.items()), []
         with progress.task("Indexing", len(keyed)) as advance:
             for start in range(0, len(keyed), _ENTRIES_PER_SEGMENT):
                 chunk = dict(keyed[start : start + _ENTRIES_PER_SEGMENT])
                 languages = {key: detect_language(plain(entry.content[:2000])) for key, entry in chunk.items()}
                 for english in (True, False):
-                    group = {key: chunk[key] for key in chunk if (languages[key] == ENGLISH) == english}
-                    if group:
-                        self._keep(self._build(group, languages, english, advance))
+                    if group := {key: chunk[key] for key in chunk if (languages[key] == ENGLISH) == english}:
+                        made.append(self._build(group, languages, english, advance))
+                        self.keep(made[-1])
+        self._merge_small()
+        return made
 
-    def tidy(self, live: Collection[int]) -> None:
-        """Drop what is no longer in the database, and merge small segments when they pile up."""
-        self.segments()
-        wanted = np.fromiter(live, np.int64)
-        small: dict[tuple[str, bool], list[str]] = {}
-        for name, segment in list(self._segments.items()):
-            if segment is None:
-                self._drop(name)
-            elif not (alive := np.isin(segment.keys, wanted)).all():
-                if alive.any():
-                    self._keep(segment.select(alive))
-                self._drop(name)
-            elif len(segment.keys) < _ENTRIES_PER_SEGMENT // 2:
-                small.setdefault((segment.encoder, segment.english), []).append(name)
-        for names in small.values():
-            if len(names) > _MAX_SMALL_SEGMENTS:
-                self._keep(Segment.join([segment for name in names if (segment := self._segments[name])]))
-                for name in names:
+    def keep(self, segment: Segment) -> None:
+        name = uuid.uuid4().hex
+        with self._turn:
+            if self._folder:
+                segment.save(self._folder / f"{name}.safetensors")
+            else:
+                self._in_memory[name] = segment
+
+    def forget(self, keys: Collection[int]) -> None:
+        gone = np.sort(np.fromiter(keys, np.int64))
+        with self._turn:
+            for name, contents in self._listing().items():
+                if contents and (dead := _among(contents.keys, gone)).any():
+                    if not dead.all() and (segment := self._load(name)):
+                        self.keep(segment.select(~dead))
                     self._drop(name)
+
+    def clear(self) -> None:
+        with self._turn:
+            for name in self._listing():
+                self._drop(name)
+
+    def _listing(self) -> dict[str, Contents | None]:
+        """Only the keys stay in memory, since a search holds its own copy of the vectors."""
+        with self._turn:
+            if not self._folder:
+                return {name: segment.contents for name, segment in self._in_memory.items()}
+            self._contents = {
+                path.stem: self._contents.get(path.stem) or Contents.load(path)
+                for path in sorted(self._folder.glob("*.safetensors"))
+            }
+            return self._contents
+
+    def _usable(self) -> dict[str, Contents]:
+        """What the configured encoders made."""
+        listed = self._listing().items()
+        return {name: each for name, each in listed if each and each.encoder == self._encoder(each.english)}
+
+    def _load(self, name: str) -> Segment | None:
+        return Segment.load(self._folder / f"{name}.safetensors") if self._folder else self._in_memory.get(name)
+
+    def _merge_small(self) -> None:
+        with self._turn:
+            small: dict[tuple[str, bool], list[str]] = {}
+            for name, contents in self._listing().items():
+                if contents is None:
+                    self._drop(name)
+                elif len(contents.keys) < _ENTRIES_PER_SEGMENT // 2:
+                    small.setdefault((contents.encoder, contents.english), []).append(name)
+            for names in small.values():
+                if len(names) > _MAX_SMALL_SEGMENTS and (segments := list(filter(None, map(self._load, names)))):
+                    self.keep(Segment.join(segments))
+                    for name in names:
+                        self._drop(name)
 
     def _build(
         self, entries: dict[int, Entry], languages: dict[int, str], english: bool, advance: progress.Advance
@@ -99,13 +137,13 @@ class Index:
     def _encoder(self, english: bool) -> str:
         return self._settings.search_encoder if english else self._settings.search_encoder_multilingual
 
-    def _keep(self, segment: Segment) -> None:
-        name = uuid.uuid4().hex
-        if self._folder:
-            segment.save(self._folder / f"{name}.safetensors")
-        self._segments[name] = segment
-
     def _drop(self, name: str) -> None:
         if self._folder:
             (self._folder / f"{name}.safetensors").unlink(missing_ok=True)
-        del self._segments[name]
+        self._in_memory.pop(name, None)
+
+
+def _among(keys: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    """np.isin would sort the second array again for every segment."""
+    found: np.ndarray = np.searchsorted(ordered, keys, "right") > np.searchsorted(ordered, keys)
+    return found

@@ -2,51 +2,68 @@
 
 import datetime as dt
 import os
-import threading
-from collections import Counter
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
-from factsieve.errors import InputError
+from factsieve.errors import InputError, NotFoundError
 from factsieve.library import ranking
-from factsieve.library.entry import Added, Entry, Match, Passage
+from factsieve.library.block import Block
+from factsieve.library.entry import Added, Entry, Match, Passage, Staged
+from factsieve.library.follower import Follower
 from factsieve.library.index import Index
+from factsieve.library.segment import Segment
 from factsieve.library.snapshot import Query, Snapshot
-from factsieve.library.store import Catalogue, Store
+from factsieve.library.store import Store
 from factsieve.reading import USUAL_COLUMNS, Columns, Source, load_entries
 from factsieve.settings import Settings, home_folder
-from factsieve.storage import DATABASE_FILE
+from factsieve.storage.database import Database
 from factsieve.types import Kind
 
 _INDEX_FOLDER = "index"
+_HANDLE = re.compile("[0-9a-f]{15}")
+
+
+class Packed(NamedTuple):
+    entries: dict[int, Entry]
+    segments: list[Segment]
 
 
 class Library:
-    """Cases and evidence in a folder, by default the home folder."""
+    """Cases and evidence in a folder, by default the home's, which the setting `database_url` may put in PostgreSQL."""
 
     def __init__(self, path: str | Path | None = None, *, settings: Settings | None = None) -> None:
-        folder = Path(path).expanduser() if path else home_folder()
-        try:
-            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        except OSError as error:
-            raise InputError(f"Cannot use {folder} as a library's folder: {error.strerror}.") from None
-        self._open(folder, settings, None)
+        settings, folder = settings or Settings.load(), Path(path).expanduser() if path else home_folder()
+        self._open(Database.in_folder(folder) if path else Database.of_home(settings), folder, settings, None)
 
     @classmethod
     def temporary(cls, *, settings: Settings | None = None, over: "Library | None" = None) -> Self:
         """A library in memory. Its searches also cover the library that it lies `over`."""
         library = cls.__new__(cls)
-        library._open(None, settings, over)
+        library._open(Database(None), None, settings or Settings.load(use_home=False), over)
         return library
 
-    def _open(self, folder: Path | None, settings: Settings | None, over: "Library | None") -> None:
-        self._settings = settings or Settings.load(use_home=folder is not None)
-        self._store = Store(folder / DATABASE_FILE if folder else None)
-        self._index = Index(folder / _INDEX_FOLDER if folder else None, self._settings)
+    @classmethod
+    def unpack(cls, packed: Packed, settings: Settings) -> Self:
+        """A library in memory that finds the same as the one that was packed, with nothing to index."""
+        library = cls.temporary(settings=settings)
+        for segment in packed.segments:
+            library._index.keep(segment)
+        library._store.insert(packed.entries)
+        return library
+
+    def pack(self) -> Packed:
+        segments = [block.passages for layer in self._layers for block in layer._follower.blocks()]
+        return Packed(self._fetch({key for layer in self._layers for key in layer._store.keys(None)}), segments)
+
+    def _open(self, database: Database, folder: Path | None, settings: Settings, over: "Library | None") -> None:
+        self.database, self._settings = database, settings
+        self._store = Store(database)
+        self._index = Index(folder / _INDEX_FOLDER if folder else None, settings)
+        self._follower = Follower(self._store, self._index)
         self._layers: list[Library] = [*over._layers, self] if over else [self]
-        self._snapshot: tuple[list[int], Snapshot | None] = ([], None)
-        self._changing = threading.RLock()
+        self._snapshot: tuple[list[list[Block]], Snapshot | None] = ([], None)
 
     @property
     def revision(self) -> int:
@@ -54,25 +71,27 @@ class Library:
         return self._store.revision()
 
     def counts(self) -> dict[Kind, int]:
-        found = Counter(kind for kind, _ in self._store.catalogue().values())
-        return {"case": found["case"], "evidence": found["evidence"]}
+        return self._store.counts()
 
     def holds(self, kind: Kind | None = None) -> bool:
         """Whether a search could find anything of this kind."""
-        return any(kind in (None, held) for layer in self._layers for held, _ in layer._store.catalogue().values())
+        return any(layer._store.holds(kind) for layer in self._layers)
 
     def holds_private(self) -> bool:
-        return any(layer._store.holds_private() for layer in self._layers)
+        return any(layer._store.holds(private=True) for layer in self._layers)
 
-    def texts_of(self, ids: Iterable[str]) -> dict[str, list[str]]:
-        wanted, texts = list(ids), dict[str, list[str]]()
-        for name, text in (pair for layer in self._layers for pair in layer._store.texts_of(wanted)):
-            texts.setdefault(name, []).append(text)
-        return texts
+    def with_ids(self, ids: Iterable[str]) -> dict[str, list[Entry]]:
+        wanted, found = list(ids), dict[str, list[Entry]]()
+        for _, entry in (pair for layer in self._layers for pair in layer._store.with_ids(wanted)):
+            found.setdefault(entry.id, []).append(entry)
+        return found
 
     def entries(self, kind: Kind | None = None) -> Iterator[Entry]:
-        keys = [key for key, (its_kind, _) in self._store.catalogue().items() if kind in (None, its_kind)]
-        return (entry for _, entry in self._store.fetch(keys))
+        return (entry for _, entry in self._store.fetch(self._store.keys(kind)))
+
+    def newest(self, kind: Kind | None, start: int, count: int) -> list[Entry]:
+        keys = self._store.keys(kind, newest=slice(start, start + count))
+        return [entry for _, entry in self._store.fetch(keys)][::-1]
 
     def add(
         self,
@@ -83,6 +102,17 @@ class Library:
         private: bool = False,
     ) -> Added:
         """Add items, a file, a folder or a list of paths: all of it, or nothing if anything fails."""
+        return self.commit(self.stage(source, kind, columns, private=private))
+
+    def stage(
+        self,
+        source: Source | Sequence[str | Path],
+        kind: Kind,
+        columns: Columns = USUAL_COLUMNS,
+        *,
+        private: bool = False,
+    ) -> Staged:
+        """The slow half of `add`, which reads and indexes but leaves the database alone."""
         if kind not in ("case", "evidence"):
             raise InputError(f"An entry is a 'case' or 'evidence', not {kind!r}.")
         parts: list = [source] if isinstance(source, str | os.PathLike) else list(source)  # type: ignore[type-arg]
@@ -93,38 +123,42 @@ class Library:
             first = entries.setdefault(entry.key, entry)
             first.private |= private or entry.private
             if entry.renews(first.date):
-                first.date = entry.date
-        with self._changing:
-            # The slow part, which needs a model, comes first: the database changes only once it is done.
-            indexed = self._index.keys()
-            self._index.add({key: entry for key, entry in entries.items() if key not in indexed})
-            added = self._store.insert(entries)
-            self._index.tidy(self._store.catalogue())
-        return Added(added, len(offered) - added)
+                first.date, first.expires = entry.date, entry.expires
+        lacking = self._index.lacking(entries)
+        self._index.add({key: entry for key, entry in entries.items() if key in lacking})
+        return Staged(entries, len(offered))
 
-    def remove(self, ids: str | Iterable[str], kind: Kind | None = None) -> int:
-        """Remove entries by id, or by handle where several share an id."""
-        named: dict[str, list[Entry]] = {name: [] for name in ([ids] if isinstance(ids, str) else ids)}
-        for entry in self.entries(kind):
-            for name in {entry.id, entry.handle} & named.keys():
-                named[name].append(entry)
+    def commit(self, staged: Staged) -> Added:
+        added = self._store.insert(staged.entries)
+        return Added(added, staged.offered - added)
+
+    def find(self, ids: str | Iterable[str], kind: Kind | None = None) -> dict[int, Entry]:
+        """By id, or by handle where several share an id."""
+        named: dict[str, dict[int, Entry]] = {name: {} for name in ([ids] if isinstance(ids, str) else ids)}
+        handles = [int(name, 16) for name in named if _HANDLE.fullmatch(name)]
+        for key, entry in (*self._store.with_ids(named), *self._store.fetch(handles)):
+            for name in {entry.id, entry.handle} & named.keys() if kind in (None, entry.kind) else ():
+                named[name][key] = entry
         for name, entries in named.items():
             if not entries:
-                raise InputError(f"The library has no {kind or 'entry'} with the id {name!r}. Nothing was removed.")
+                raise NotFoundError(f"The library has no {kind or 'entry'} with the id {name!r}. Nothing was changed.")
             if len(entries) > 1:
-                choices = ", ".join(f"{entry.handle} ({entry.text[:40]!r})" for entry in entries[:10])
+                choices = ", ".join(f"{entry.handle} ({entry.text[:40]!r})" for entry in [*entries.values()][:10])
                 raise InputError(f"{len(entries)} entries have the id {name!r}. Name the one you mean: {choices}.")
-        keys = list({entries[0].key for entries in named.values()})
-        with self._changing:
-            self._store.delete(keys)
-            self._index.tidy(self._store.catalogue())
+        return {key: entry for entries in named.values() for key, entry in entries.items()}
+
+    def remove(self, ids: str | Iterable[str], kind: Kind | None = None) -> int:
+        """Stored verdicts that cited these entries are flagged."""
+        keys = self.find(ids, kind)
+        self._store.delete(keys)
+        self._index.forget(keys)
         return len(keys)
 
     def reindex(self) -> None:
         """Throw the search index away and build it again from the database."""
-        with self._changing:
-            self._index.tidy(())
-            self._catch_up()
+        self._index.clear()
+        self._follower = Follower(self._store, self._index)
+        self._current()
 
     def search(self, text: str, top: int = 5, kind: Kind | None = None, as_of: dt.date | None = None) -> list[Match]:
         return self.search_many([text], top, kind, as_of)[0]
@@ -146,30 +180,28 @@ class Library:
         if snapshot is None or not queries:
             return [[[] for _ in kinds] for _ in queries]
         found = snapshot.search(queries, kinds, top)
-        keys = {hit.key for by_kind in found for hits in by_kind for hit in hits}
-        entries: dict[int, Entry] = {}
-        for key, entry in (pair for layer in self._layers for pair in layer._store.fetch(keys)):
-            entry.private |= key in entries and entries[key].private
-            entries[key] = entry
+        entries = self._fetch({hit.key for by_kind in found for hits in by_kind for hit in hits})
         return [
             [[Passage(entries[hit.key], *hit[1:]) for hit in hits if hit.key in entries] for hits in by_kind]
             for by_kind in found
         ]
 
-    def _current(self) -> Snapshot | None:
-        with self._changing:
-            revisions = [layer.revision for layer in self._layers]
-            if revisions != self._snapshot[0]:
-                catalogue: Catalogue = {}
-                for layer in self._layers:
-                    catalogue |= layer._catch_up()
-                segments = [segment for layer in self._layers for segment in layer._index.segments()]
-                snapshot = Snapshot(segments, catalogue, self._settings.precision) if catalogue else None
-                self._snapshot = (revisions, snapshot)
-            return self._snapshot[1]
+    def _fetch(self, keys: set[int]) -> dict[int, Entry]:
+        entries: dict[int, Entry] = {}
+        for key, entry in (pair for layer in self._layers for pair in layer._store.fetch(keys)):
+            entry.private |= key in entries and entries[key].private
+            entries[key] = entry
+        return entries
 
-    def _catch_up(self) -> Catalogue:
-        """Index whatever the database holds and the index lacks."""
-        catalogue = self._store.catalogue()
-        self._index.add(dict(self._store.fetch(catalogue.keys() - self._index.keys())))
-        return catalogue
+    def _current(self) -> Snapshot | None:
+        layers, (known, snapshot) = [layer._follower.blocks() for layer in self._layers], self._snapshot
+        if list(map(id, layers)) != list(map(id, known)):
+            blocks: list[Block] = []
+            for layer in layers:
+                # An entry that two layers hold counts once, as the upper one has it.
+                for upper in layer if blocks else ():
+                    blocks = [block.without(upper.passages.keys[upper.alive]) for block in blocks]
+                blocks += layer
+            snapshot = Snapshot(blocks, self._settings.precision) if blocks else None
+            self._snapshot = (layers, snapshot)
+        return snapshot

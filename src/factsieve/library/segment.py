@@ -4,12 +4,12 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import safetensors
 from numpy.typing import NDArray
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 from scipy import sparse
 
 from factsieve.storage.atomic import staged_file
@@ -17,6 +17,24 @@ from factsieve.text.words import search_terms
 
 _FORMAT = "1"
 _TERM_SLOTS = 2**22
+
+
+class Contents(NamedTuple):
+    encoder: str
+    english: bool
+    keys: NDArray[np.int64]
+
+    @classmethod
+    def load(cls, path: Path) -> Self | None:
+        """None if the file is gone, damaged or of another format: its entries are then indexed again."""
+        try:
+            with safetensors.safe_open(path, "numpy") as file:
+                about = file.metadata()
+                if about["format"] != _FORMAT:
+                    return None
+                return cls(about["encoder"], about["english"] == "True", file.get_tensor("keys"))
+        except (OSError, safetensors.SafetensorError):
+            return None
 
 
 @dataclass(frozen=True)
@@ -28,6 +46,10 @@ class Segment:
     spans: NDArray[np.int64]
     vectors: NDArray[np.float32]
     terms: sparse.csr_array
+
+    @property
+    def contents(self) -> Contents:
+        return Contents(self.encoder, self.english, self.keys)
 
     def select(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> "Segment":
         return Segment(
@@ -59,17 +81,14 @@ class Segment:
 
     @classmethod
     def load(cls, path: Path) -> Self | None:
-        """None if the file is gone, damaged or of another format: its entries are then indexed again."""
-        try:
-            with safetensors.safe_open(path, "numpy") as file:
-                about, get = file.metadata(), file.get_tensor
-                if about["format"] != _FORMAT:
-                    return None
-                keys = get("keys")
-                terms = sparse.csr_array((get("counts"), get("terms"), get("rows")), (len(keys), _TERM_SLOTS))
-                return cls(about["encoder"], about["english"] == "True", keys, get("spans"), get("vectors"), terms)
-        except (OSError, safetensors.SafetensorError):
+        if not (contents := Contents.load(path)):
             return None
+        try:
+            arrays = load_file(path)
+        except OSError:  # another process has just merged it
+            return None
+        terms = sparse.csr_array((arrays["counts"], arrays["terms"], arrays["rows"]), (len(contents.keys), _TERM_SLOTS))
+        return cls(*contents, arrays["spans"], arrays["vectors"], terms)
 
 
 def count_terms(texts: Sequence[str], languages: Sequence[str]) -> sparse.csr_array:

@@ -1,15 +1,16 @@
-"""The index at one revision, laid out for lexical and dense search."""
+"""Lexical and dense search over the index at one revision."""
 
 import datetime as dt
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+from numpy.typing import NDArray
 
+from factsieve.library.block import Block
 from factsieve.library.entry import closeness
-from factsieve.library.segment import Segment, count_terms
-from factsieve.library.store import Catalogue
+from factsieve.library.segment import count_terms
 from factsieve.runtime.encoders import embed_once
 from factsieve.runtime.spec import Precision
 from factsieve.text.language import detect_language
@@ -19,6 +20,10 @@ from factsieve.types import Kind
 
 _BM25_SATURATION = 1.2
 _BM25_LENGTH_WEIGHT = 0.75
+_SHORTLIST = 1000
+_SPARE_ROWS = 8
+
+Floats = NDArray[np.floating]
 
 
 class Query(NamedTuple):
@@ -37,81 +42,75 @@ class Hit(NamedTuple):
 
 
 class Snapshot:
-    def __init__(self, segments: Sequence[Segment], catalogue: Catalogue, precision: Precision) -> None:
-        self._precision = precision
-        self._parts = _live_parts(segments, catalogue)
-        self._keys = np.concatenate([part.keys for part in self._parts])
-        self._spans = np.concatenate([part.spans for part in self._parts])
-        self._english = np.concatenate([np.full(len(part.keys), part.english) for part in self._parts])
-        listed = [catalogue[key] for key in self._keys.tolist()]
-        self._kinds = np.array([kind for kind, _ in listed])
-        self._days = np.array([date.toordinal() if date else 0 for _, date in listed])
-        self._weigh(sparse.vstack([part.terms for part in self._parts], format="csr"))
+    """Scores depend on which entries there are, not on the blocks that they came in."""
 
-    def _weigh(self, counts: sparse.csr_array) -> None:
-        lengths = counts.sum(axis=1)
-        damping = _BM25_SATURATION * (1 - _BM25_LENGTH_WEIGHT * (1 - lengths / max(lengths.mean(), 1)))
-        counts.data *= (_BM25_SATURATION + 1) / (counts.data + np.repeat(damping, np.diff(counts.indptr)))
-        self._postings = counts.T.tocsr()
+    def __init__(self, blocks: Sequence[Block], precision: Precision) -> None:
+        self._blocks, self._precision = blocks, precision
+        self._size = sum(int(block.alive.sum()) for block in blocks)
+        self._holders: NDArray[np.int32] = reduce(np.add, (block.holders() for block in blocks))
+        words = sum(block.lengths[block.alive].sum(dtype=np.float64) for block in blocks)
+        usual = float(max(words / max(self._size, 1), 1))
+        self._damping = [_BM25_SATURATION * (1 - _BM25_LENGTH_WEIGHT * (1 - each.lengths / usual)) for each in blocks]
 
     def search(self, queries: Sequence[Query], kinds: Sequence[Kind | None], top: int) -> list[list[list[Hit]]]:
         """For each query and each kind, the best passages by words and meaning together."""
         texts = [plain(query.text) for query in queries]
-        terms = count_terms(texts, [detect_language(text) for text in texts])
-        vectors = [embed_once(part.encoder, texts, self._precision) for part in self._parts]
-        of_kind = [self._kinds == kind if kind else np.full(len(self._keys), True) for kind in kinds]
+        vectors = [embed_once(block.passages.encoder, texts, self._precision) for block in self._blocks]
         results = []
-        for row, query in enumerate(queries):
-            overlap = self._overlap(terms.indices[terms.indptr[row] : terms.indptr[row + 1]])
-            similarity = np.concatenate([part.vectors @ v[row] for part, v in zip(self._parts, vectors, strict=True)])
-            fused = closeness(similarity, overlap)
-            known = self._days <= (query.as_of or dt.date.max).toordinal()
-            results.append(
-                [
-                    [
-                        Hit(
-                            int(self._keys[at]),
-                            Span(*self._spans[at].tolist()),
-                            bool(self._english[at]),
-                            float(similarity[at]),
-                            float(overlap[at]),
-                            *self._vector(at),
-                        )
-                        for at in _best(fused, np.flatnonzero(known & allowed), top)
-                    ]
-                    for allowed in of_kind
-                ]
-            )
+        for row, (query, terms) in enumerate(zip(queries, _terms_of(texts), strict=True)):
+            found: list[list[Hit]] = [[] for _ in kinds]
+            for block, overlap, embedded in zip(self._blocks, self._overlaps(terms), vectors, strict=True):
+                rough, current = closeness(block.rough_similarity(embedded[row]), overlap), block.current(query.as_of)
+                for hits, kind in zip(found, kinds, strict=True):
+                    allowed = current & (block.is_case == (kind == "case")) if kind else current
+                    shortlist = _best(rough, allowed, top + (_SPARE_ROWS if block.signs is None else _SHORTLIST))
+                    hits += _hits(block, shortlist, embedded[row], overlap, top)
+            results.append([sorted(hits, key=_rank)[:top] for hits in found])
         return results
 
-    def _vector(self, at: int) -> tuple[str, np.ndarray]:
-        first = self._parts[0]
-        part, row = (first, at) if at < len(first.keys) else (self._parts[1], at - len(first.keys))
-        return part.encoder, part.vectors[row]
+    def _rarity(self, terms: NDArray[np.int32]) -> Floats:
+        holders = self._holders[terms]
+        rarity: Floats = np.log1p((self._size - holders + 0.5) / (holders + 0.5))
+        return rarity
 
-    def _overlap(self, terms: np.ndarray) -> np.ndarray:
-        postings = self._postings[terms]
-        holders = np.diff(postings.indptr)
-        rarity = np.log1p((len(self._keys) - holders + 0.5) / (holders + 0.5))
-        overlap: np.ndarray = (rarity @ postings) / max(rarity.sum(), 1e-9)
-        return overlap
-
-
-def _best(scores: np.ndarray, allowed: np.ndarray, top: int) -> np.ndarray:
-    if len(allowed) > top:
-        allowed = allowed[np.argpartition(-scores[allowed], top)[:top]]
-    best: np.ndarray = allowed[np.argsort(-scores[allowed], kind="stable")]
-    return best
+    def _overlaps(self, terms: NDArray[np.int32]) -> list[Floats]:
+        rarity, overlaps = self._rarity(terms), []
+        weights = (rarity * (_BM25_SATURATION + 1) / max(rarity.sum(), 1e-9)).astype(np.float32)
+        for block, damping in zip(self._blocks, self._damping, strict=True):
+            postings = block.postings[terms]
+            postings.data /= postings.data + damping[postings.indices]
+            overlaps.append(weights @ postings)
+        return overlaps
 
 
-def _live_parts(segments: Sequence[Segment], catalogue: Catalogue) -> list[Segment]:
-    """One segment per encoder, holding each catalogued entry once, in an order that depends on content alone."""
-    parts = []
-    for english in (True, False):
-        if group := [segment for segment in segments if segment.english == english]:
-            joined = Segment.join(group)
-            _, rows = np.unique(np.column_stack([joined.keys, joined.spans]), axis=0, return_index=True)
-            rows = rows[np.isin(joined.keys[rows], np.fromiter(catalogue, np.int64))]
-            if len(rows):
-                parts.append(joined.select(rows))
-    return parts
+def _terms_of(texts: Sequence[str]) -> list[NDArray[np.int32]]:
+    counts = count_terms(texts, [detect_language(text) for text in texts])
+    return np.split(counts.indices, counts.indptr[1:-1])
+
+
+def _best(scores: Floats, allowed: NDArray[np.bool_], top: int) -> NDArray[np.intp]:
+    rows = np.flatnonzero(allowed)
+    return rows[np.argpartition(scores[rows], -top)[-top:]] if len(rows) > top else rows
+
+
+def _hits(block: Block, rows: NDArray[np.intp], vector: np.ndarray, overlap: Floats, top: int) -> list[Hit]:
+    passages = block.passages
+    # Row by row: a matrix product would round a passage's score by its position.
+    similarity = (passages.vectors[rows] * vector).sum(axis=1)
+    best = np.lexsort((passages.keys[rows], -closeness(similarity, overlap[rows])))[:top]
+    return [
+        Hit(
+            int(passages.keys[row]),
+            Span(*passages.spans[row].tolist()),
+            passages.english,
+            float(cosine),
+            float(overlap[row]),
+            passages.encoder,
+            passages.vectors[row],
+        )
+        for row, cosine in zip(rows[best], similarity[best], strict=True)
+    ]
+
+
+def _rank(hit: Hit) -> tuple[float, int, Span]:
+    return -closeness(hit.similarity, hit.overlap), hit.key, hit.span

@@ -1,55 +1,64 @@
 """Entries in the database. Every change raises the revision."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import TypeVar
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from factsieve.library.entry import Entry
-from factsieve.storage.database import Database
-from factsieve.storage.tables import entries, library
+from factsieve.storage.database import Database, in_chunks
+from factsieve.storage.tables import citations, entries, library, removals
 from factsieve.types import Kind
 
 _FIELDS = [column for column in entries.columns if column.name in Entry.model_fields]
-_KEYS_PER_QUERY = 5000
+_NAMES = [column.name for column in _FIELDS]
 
-Key = TypeVar("Key", int, str)
-Catalogue = dict[int, tuple[Kind, dt.date | None]]
+
+class Listing(NamedTuple):
+    kind: Kind
+    date: dt.date | None
+    expires: dt.date | None
+
+
+Catalogue = dict[int, Listing]
 
 
 class Store:
-    def __init__(self, path: Path | None) -> None:
-        self._database = Database(path)
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     def revision(self) -> int:
-        with self._database.transaction() as connection:
-            return int(connection.execute(sa.select(library.c.revision)).scalar_one())
+        return int(self._database.read(sa.select(library.c.revision))[0].revision)
 
-    def catalogue(self) -> Catalogue:
-        """The key, kind and date of every entry, oldest addition first."""
-        query = sa.select(entries.c.key, entries.c.kind, entries.c.date).order_by(entries.c.position)
-        with self._database.transaction() as connection:
-            return {key: (kind, date) for key, kind, date in connection.execute(query)}
+    def catalogue(self, since: int = -1) -> Catalogue:
+        """The entries that were added or changed after a revision."""
+        query = sa.select(entries.c.key, *(entries.c[name] for name in Listing._fields))
+        return {key: Listing(*rest) for key, *rest in self._database.read(query.where(entries.c.revision > since))}
+
+    def removed(self, since: int) -> set[int]:
+        return {row.key for row in self._database.read(sa.select(removals.c.key).where(removals.c.revision > since))}
+
+    def counts(self) -> dict[Kind, int]:
+        found = dict(self._database.read(sa.select(entries.c.kind, sa.func.count()).group_by(entries.c.kind)))
+        return {"case": found.get("case", 0), "evidence": found.get("evidence", 0)}
+
+    def holds(self, kind: Kind | None = None, *, private: bool = False) -> bool:
+        query = _of_kind(sa.select(entries.c.key), kind).where(entries.c.private if private else sa.true())
+        return bool(self._database.read(query.limit(1)))
+
+    def keys(self, kind: Kind | None, *, newest: slice | None = None) -> list[int]:
+        """Oldest first, or else a slice of them counted from the newest."""
+        query = _of_kind(sa.select(entries.c.key), kind)
+        if newest:
+            query = query.order_by(entries.c.position.desc()).slice(newest.start, newest.stop)
+        return [row.key for row in self._database.read(query if newest else query.order_by(entries.c.position))]
 
     def fetch(self, keys: Iterable[int]) -> Iterator[tuple[int, Entry]]:
-        for chunk in _chunks(list(keys)):
-            query = sa.select(entries.c.key, *_FIELDS).where(entries.c.key.in_(chunk)).order_by(entries.c.position)
-            with self._database.transaction() as connection:
-                rows = connection.execute(query).all()
-            for key, *values in rows:
-                yield key, Entry(**{field.name: value for field, value in zip(_FIELDS, values, strict=True)})
+        return self._where_in(entries.c.key, list(keys))
 
-    def texts_of(self, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
-        for chunk in _chunks(ids):
-            with self._database.transaction() as connection:
-                rows = connection.execute(sa.select(entries.c.id, entries.c.text).where(entries.c.id.in_(chunk))).all()
-            yield from ((row.id, row.text) for row in rows)
-
-    def holds_private(self) -> bool:
-        with self._database.transaction() as connection:
-            return connection.execute(sa.select(entries.c.key).where(entries.c.private).limit(1)).first() is not None
+    def with_ids(self, ids: Iterable[str]) -> Iterator[tuple[int, Entry]]:
+        return self._where_in(entries.c.id, list(ids))
 
     def insert(self, new: dict[int, Entry]) -> int:
         """Add those of the entries that are not there yet, and return how many they were.
@@ -58,37 +67,52 @@ class Store:
         An entry given again as private becomes private; nothing makes it public again.
         """
         with self._database.transaction(write=True) as connection:
-            known = {key: date for key, date in connection.execute(sa.select(entries.c.key, entries.c.date))}  # noqa: C416
+            revision, known = _next_revision(connection), dict(self.fetch(new))
             rows = [
-                {"key": key, **each.model_dump(include={field.name for field in _FIELDS})}
+                {"key": key, "revision": revision, **each.model_dump(include=set(_NAMES))}
                 for key, each in new.items()
                 if key not in known
             ]
-            renewed = [key for key, each in new.items() if key in known and each.renews(known[key])]
             if rows:
                 connection.execute(sa.insert(entries), rows)
-            for key in renewed:
-                connection.execute(sa.update(entries).where(entries.c.key == key).values(date=new[key].date))
-            hidden = sum(
-                connection.execute(
-                    sa.update(entries).where(entries.c.key.in_(chunk), ~entries.c.private).values(private=True)
-                ).rowcount
-                for chunk in _chunks([key for key, each in new.items() if key in known and each.private])
-            )
-            if rows or renewed or hidden:
-                _raise_revision(connection)
+                _flag_citations(connection, [row["key"] for row in rows], withdrawn=False)
+            changes = {key: change for key, old in known.items() if (change := _change(old, new[key]))}
+            for key, change in changes.items():
+                connection.execute(sa.update(entries).where(entries.c.key == key).values(revision=revision, **change))
+            if rows or changes:
+                connection.execute(sa.update(library).values(revision=revision))
         return len(rows)
 
-    def delete(self, keys: Sequence[int]) -> None:
+    def delete(self, keys: Collection[int]) -> None:
         with self._database.transaction(write=True) as connection:
-            for chunk in _chunks(keys):
+            revision = _next_revision(connection)
+            for chunk in in_chunks(list(keys)):
                 connection.execute(sa.delete(entries).where(entries.c.key.in_(chunk)))
-            _raise_revision(connection)
+                connection.execute(sa.insert(removals), [{"key": key, "revision": revision} for key in chunk])
+            _flag_citations(connection, list(keys), withdrawn=True)
+            connection.execute(sa.update(library).values(revision=revision))
+
+    def _where_in(self, column: sa.Column[Any], values: Sequence[Any]) -> Iterator[tuple[int, Entry]]:
+        for chunk in in_chunks(values):
+            query = sa.select(entries.c.key, *_FIELDS).where(column.in_(chunk)).order_by(entries.c.position)
+            for key, *cells in self._database.read(query):
+                yield key, Entry(**dict(zip(_NAMES, cells, strict=True)))
 
 
-def _raise_revision(connection: sa.Connection) -> None:
-    connection.execute(sa.update(library).values(revision=library.c.revision + 1))
+def _of_kind(query: sa.Select[Any], kind: Kind | None) -> sa.Select[Any]:
+    return query.where(entries.c.kind == kind) if kind else query
 
 
-def _chunks(keys: Sequence[Key]) -> Iterator[Sequence[Key]]:
-    return (keys[start : start + _KEYS_PER_QUERY] for start in range(0, len(keys), _KEYS_PER_QUERY))
+def _change(old: Entry, new: Entry) -> dict[str, Any]:
+    renewed = {"date": new.date, "expires": new.expires} if new.renews(old.date) else {}
+    return renewed | ({"private": True} if new.private and not old.private else {})
+
+
+def _next_revision(connection: sa.Connection) -> int:
+    """The lock makes writers take turns, so revisions become visible in order."""
+    return int(connection.execute(sa.select(library.c.revision).with_for_update()).scalar_one()) + 1
+
+
+def _flag_citations(connection: sa.Connection, keys: Sequence[int], *, withdrawn: bool) -> None:
+    for chunk in in_chunks(keys):
+        connection.execute(sa.update(citations).where(citations.c.key.in_(chunk)).values(withdrawn=withdrawn))

@@ -10,6 +10,10 @@ _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 _IPV4_COMPATIBLE = ipaddress.ip_network("::/96")
 
 
+class StrangersLink(str):
+    """A link that someone else chose, which may not lead to a private address."""
+
+
 def is_link(source: object) -> bool:
     return isinstance(source, str) and source[:8].lower().startswith(("http://", "https://"))
 

@@ -63,8 +63,8 @@ def _as_shown(verdict: Verdict) -> str:
 def share_of_quotes_verified(verdicts: Sequence[Verdict], library: Library | None, dropped: int) -> float | None:
     """Each quote that decided something is looked up again. `dropped` are those that an LLM made up."""
     quotes = [each for verdict in verdicts for each in verdict.citations if each.stance != "related"]
-    texts = library.texts_of({each.id for each in quotes}) if library else {}
-    found = sum(any(each.quote in text for text in texts.get(each.id, ())) for each in quotes)
+    sources = library.with_ids({each.id for each in quotes}) if library else {}
+    found = sum(any(each.quote in entry.text for entry in sources.get(each.id, ())) for each in quotes)
     return found / (len(quotes) + dropped) if quotes or dropped else None
 
 

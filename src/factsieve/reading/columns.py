@@ -38,6 +38,7 @@ USUAL_NAMES = {
         "category": "category topic subject 类别",
         "rating": RATING_NAMES,
         "kind": "kind",
+        "expires": "expires",
         "private": "private",
     }.items()
 }

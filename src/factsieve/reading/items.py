@@ -21,8 +21,8 @@ PLAIN_FIELDS = ("id", "title", "author", "publisher", "url", "category")
 EXTRA_FIELDS: dict[Purpose, tuple[str, ...]] = {
     "check": (),
     "example": ("label",),
-    "case": ("label", "rating", "kind"),
-    "evidence": ("kind",),
+    "case": ("label", "rating", "kind", "expires"),
+    "evidence": ("kind", "expires"),
 }
 ROWS_THAT_NAME_COLUMNS = 200
 # Any other value marks a source as private: a word that is not understood must not let it out.
@@ -69,6 +69,7 @@ class ItemReader:
         if table.shape == "reviews" and purpose != "case":  # a review's headline gives its verdict away
             self._column_of.pop("title", None)
         self._dates = DateReader(lambda: table.column(self._column_of["date"]))
+        self._expiries = DateReader(lambda: table.column(self._column_of["expires"]))
         self._settle_columns()
 
     def items(self, *, number_rows: bool) -> Iterator[Item]:
@@ -102,6 +103,8 @@ class ItemReader:
                 "Write dates as YYYY-MM-DD.",
                 *(self._table.name, self._dates.unread, listing([self._dates.first_unread or ""])),
             )
+        if self._expiries.unread:
+            logger.warning("%s: %d expiry dates are unreadable, and ignored.", self._table.name, self._expiries.unread)
 
     def count(self) -> int:
         return sum(1 for _ in self._table.rows())
@@ -162,6 +165,8 @@ class ItemReader:
             fields["private"] = any(mark not in PUBLIC for mark in marks)
         if "date" in self._column_of and (date := cell_text(row.get(self._column_of["date"]))):
             fields["date"] = self._dates.read(date)
+        if "expires" in self._column_of and (date := cell_text(row.get(self._column_of["expires"]))):
+            fields["expires"] = self._expiries.read(date)
         return fields
 
     def _label_and_rating(self, row: Mapping[str, Any]) -> dict[str, str | None]:

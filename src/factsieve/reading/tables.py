@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from factsieve.errors import InputError
-from factsieve.net.addresses import is_link
+from factsieve.net.addresses import StrangersLink, is_link
 from factsieve.reading.claim_review import review_rows
 from factsieve.reading.columns import Columns
 from factsieve.reading.delimited import delimited_rows
@@ -44,7 +44,8 @@ def open_table(source: str | Path, columns: Columns, *, rated: bool = False) -> 
     if is_link(source):
         from factsieve.net.fetching import Fetcher
 
-        return _open_response(Fetcher().get(str(source)), columns, rated=rated)
+        response = Fetcher().get(str(source), from_stranger=isinstance(source, StrangersLink))
+        return _open_response(response, columns, rated=rated)
     if str(source) == STANDARD_INPUT:
         path = _scratch_file()
         with path.open("wb") as file:

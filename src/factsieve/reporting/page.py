@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from factsieve.errors import InputError
 from factsieve.evaluation import plots
-from factsieve.evaluation.excerpts import excerpt
 from factsieve.evaluation.report import Details, Metrics, Report
 from factsieve.evaluation.svg import style_of
 from factsieve.reporting.destination import check_report_folder
 from factsieve.reporting.rows import cell, sections
 from factsieve.storage.atomic import staged_file
+from factsieve.text.printable import one_line
 
 _LONGEST_NAME = 56
 
@@ -50,7 +50,7 @@ def _names(reports: Sequence[Report]) -> list[str]:
     """Each folder's own name, with its parent's where two share one, and numbered if they still do."""
     paths = [Path(report.model or "no model") for report in reports]
     shared = Counter(path.name for path in set(paths))
-    names = [excerpt(str(Path(*path.parts[-2 if shared[path.name] > 1 else -1 :])), _LONGEST_NAME) for path in paths]
+    names = [one_line(str(Path(*path.parts[-2 if shared[path.name] > 1 else -1 :])), _LONGEST_NAME) for path in paths]
     return [f"{name} #{number}" if names.count(name) > 1 else name for number, name in enumerate(names, start=1)]
 
 
@@ -66,7 +66,9 @@ def _render(entries: Sequence[_Entry]) -> str:
     )
     return templates.get_template("page.html.jinja").render(
         entries=entries,
-        tests=list(dict.fromkeys((excerpt(each.details.test or "", _LONGEST_NAME), each.report.n) for each in entries)),
+        tests=list(
+            dict.fromkeys((one_line(each.details.test or "", _LONGEST_NAME), each.report.n) for each in entries)
+        ),
         today=dt.date.today(),
         sections=sections([entry.report for entry in entries]),
         cell=cell,

@@ -1,13 +1,14 @@
 """One way to run any encoder: 8-bit ONNX on a CPU, torch on a GPU or at full precision."""
 
 import shutil
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
 from pathlib import Path
 
 import joblib
 import numpy as np
+from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
@@ -21,6 +22,7 @@ Floats = NDArray[np.float32]
 _TORCH_BATCH = 32
 # No token is this long, so the tokenizer need not read what truncation would drop.
 _CHARACTERS_PER_TOKEN = 16
+_encoding = threading.Lock()
 
 
 def has_cuda() -> bool:
@@ -33,11 +35,12 @@ def has_cuda() -> bool:
 
 
 def encode(tokenizer: Tokenizer, texts: Sequence[str | tuple[str, str]], max_tokens: int) -> list[Encoding]:
-    tokenizer.enable_truncation(max_tokens)
-    tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text stays text
     reach = max_tokens * _CHARACTERS_PER_TOKEN
     cut = [text[:reach] if isinstance(text, str) else (text[0][:reach], text[1][:reach]) for text in texts]
-    encodings: list[Encoding] = tokenizer.encode_batch(cut)
+    with _encoding:  # a tokenizer that another thread is using refuses to be set up
+        tokenizer.enable_truncation(max_tokens)
+        tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text stays text
+        encodings: list[Encoding] = tokenizer.encode_batch(cut)
     return encodings
 
 
@@ -98,4 +101,4 @@ def open_network(name: str, task: Task, precision: Precision) -> Network:
     return _Quantised(folder)
 
 
-shared_network = lru_cache(maxsize=8)(open_network)
+shared_network = cached(LRUCache(8), condition=threading.Condition())(open_network)

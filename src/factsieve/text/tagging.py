@@ -1,5 +1,6 @@
 """Parts of speech, for English and Chinese."""
 
+import threading
 from typing import Literal
 
 import rjieba
@@ -10,6 +11,7 @@ from factsieve.text.words import Word
 Part = Literal["name", "noun", "verb", "modifier", "other"]
 
 TAGGED_LANGUAGES = (ENGLISH, CHINESE)
+_tagging = threading.Lock()
 
 # By the start of a tag: Penn Treebank's for English, ICTCLAS's for Chinese. The first match counts.
 _PARTS: dict[str, list[tuple[tuple[str, ...], Part]]] = {
@@ -30,5 +32,6 @@ def parts_of_speech(words: list[Word], language: str) -> list[Part]:
     else:
         from textblob.en import parser  # slow to import
 
-        tags = [tag for _, tag in parser.find_tags([word.text for word in words])]
+        with _tagging:  # its lexicon loads on first use, and would answer another thread half filled
+            tags = [tag for _, tag in parser.find_tags([word.text for word in words])]
     return [next((part for starts, part in _PARTS[language] if tag.startswith(starts)), "other") for tag in tags]

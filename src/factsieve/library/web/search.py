@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import entry_points
+from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
@@ -17,12 +18,12 @@ from factsieve.library.web.source import OutageError, Service, WebSource
 from factsieve.net.fetching import Fetcher
 from factsieve.settings import Settings, home_folder
 from factsieve.storage.atomic import staged_file
+from factsieve.storage.caches import WEB_CACHE, cache_file
 from factsieve.text.sentences import split_passages
 from factsieve.text.words import information, search_terms
 
 logger = logging.getLogger(__name__)
 
-CACHE_FOLDER = "web-cache"
 PLUGINS = "factsieve.web_sources"
 _WORKERS = 8
 _PASSAGES_PER_PAGE = 3
@@ -61,7 +62,7 @@ class Web:
         if not sources:
             raise InputError("--web has no source to search. Set wikipedia=true, google_key or searxng_url.")
         self._sources, self._lifetime = sources, settings.web_cache_hours * 3600
-        self._cache = home_folder() / CACHE_FOLDER
+        self._cache = home_folder() / WEB_CACHE
         for file in self._cache.glob("*.json"):
             if time.time() - file.stat().st_mtime > self._lifetime:
                 file.unlink(missing_ok=True)
@@ -71,7 +72,9 @@ class Web:
         results = {search: Results([], {}) for search in searches}
         with ThreadPoolExecutor(_WORKERS) as workers:
             asked = [
-                (search, each, workers.submit(self._ask, each, search)) for search in results for each in self._sources
+                (search, each, workers.submit(self._ask, each, search, self._file(each, search)))
+                for search in results
+                for each in self._sources
             ]
             for search, source, answer in asked:
                 try:
@@ -80,8 +83,10 @@ class Web:
                     results[search].outages[source.name] = str(error)
         return results
 
-    def _ask(self, source: WebSource, search: Search) -> list[Entry]:
-        file = self._cache / f"{hashlib.sha256(repr((source.identity, search)).encode()).hexdigest()}.json"
+    def _file(self, source: WebSource, search: Search) -> Path:
+        return cache_file(self._cache, f"{hashlib.sha256(repr((source.identity, search)).encode()).hexdigest()}.json")
+
+    def _ask(self, source: WebSource, search: Search, file: Path) -> list[Entry]:
         try:
             if time.time() - file.stat().st_mtime < self._lifetime:
                 return _ENTRIES.validate_json(file.read_bytes())

@@ -13,11 +13,11 @@ from factsieve.errors import FactsieveError, InputError
 from factsieve.runtime.llm.form import Answer, Question
 from factsieve.settings import Settings, home_folder
 from factsieve.storage.atomic import staged_file
+from factsieve.storage.caches import LLM_CACHE, cache_file
 from factsieve.types import Cost
 
 logger = logging.getLogger(__name__)
 
-CACHE_FOLDER = "llm-cache"
 _WORTH_ANNOUNCING = 20
 
 
@@ -53,7 +53,7 @@ class LLM:
     def __init__(self, backend: Backend, settings: Settings) -> None:
         self.backend, self.settings = backend, settings
         self.usage = Usage()
-        self._cache = home_folder() / CACHE_FOLDER if settings.llm_cache else None
+        self._cache = home_folder() / LLM_CACHE if settings.llm_cache else None
         if backend.remote_host:
             logger.warning(
                 "%s will receive the items and the library's passages, except private ones.", backend.remote_host
@@ -114,7 +114,7 @@ class LLM:
     def _place(self, cache: Path, question: Question) -> Path:
         seed = self.settings.seed if question.temperature else None
         key = hashlib.sha256(repr((self.backend.identity, seed, question)).encode()).hexdigest()
-        return cache / key[:2] / f"{key}.json"
+        return cache_file(cache, f"{key[:2]}/{key}.json")
 
 
 GivenLLM = str | Backend | LLM | None

@@ -4,12 +4,12 @@ import hashlib
 import logging
 import threading
 from collections.abc import Generator, Iterator, Sequence
-from functools import lru_cache
 from typing import Any
 
 import jinja2
 import torch
 import transformers
+from cachetools import LRUCache, cached
 
 from factsieve.errors import InputError
 from factsieve.runtime.llm.decoder import Decoder
@@ -153,4 +153,4 @@ def _choose(logits: torch.Tensor, temperature: float, random: torch.Generator) -
     return int(likeliest.indices[torch.multinomial((likeliest.values / temperature).softmax(0), 1, generator=random)])
 
 
-shared_writer = lru_cache(maxsize=2)(Writer)
+shared_writer = cached(LRUCache(2), condition=threading.Condition())(Writer)

@@ -1,3 +1,5 @@
+"""Fixtures: the command line, and a small model to give it."""
+
 import csv
 import json
 import random

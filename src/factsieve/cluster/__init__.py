@@ -1,0 +1,1 @@
+"""The same checker and the same app on Ray. It needs the extra "cluster"."""

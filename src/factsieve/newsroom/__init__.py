@@ -1,0 +1,1 @@
+"""What a newsroom keeps and does around the checker: history, reviews, batches and accounts."""

@@ -1,0 +1,1 @@
+"""Verdicts and entries as every interface words and exports them."""
