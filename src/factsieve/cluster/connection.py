@@ -81,3 +81,13 @@ def require_room(address: str, settings: Settings, replicas: int) -> None:
 def keep_to_own_cores(settings: Settings) -> None:
     """Ray only counts cores. Each replica would otherwise start a thread for every core of its machine."""
     os.environ.update(dict.fromkeys(("LOKY_MAX_CPU_COUNT", "RAYON_NUM_THREADS"), str(settings.replica_cpus)))
+
+
+def keep_replica_on_loopback() -> None:
+    """Serve opens a port of its own in each replica, on every interface, and has no setting for it."""
+    from ray._common.tls_utils import add_port_to_grpc_server
+
+    def on_loopback(server: Any, _: str) -> Any:
+        return add_port_to_grpc_server(server, "127.0.0.1:0")
+
+    patch("ray.serve._private.replica.add_port_to_grpc_server", on_loopback).start()

@@ -15,7 +15,7 @@ from ray import serve
 from ray.exceptions import ActorUnavailableError, RayActorError
 from ray.serve.handle import DeploymentHandle
 
-from factsieve.cluster.connection import keep_to_own_cores, resources_of
+from factsieve.cluster.connection import keep_replica_on_loopback, keep_to_own_cores, resources_of
 from factsieve.errors import FactsieveError, InputError, UnavailableError
 from factsieve.library import Library
 from factsieve.newsroom.engine import Checked, LocalEngine
@@ -37,7 +37,9 @@ class ReplicasUnavailableError(UnavailableError):
 
 
 class Models:
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: Recipe, one_machine: bool) -> None:
+        if one_machine:
+            keep_replica_on_loopback()
         keep_to_own_cores(recipe.settings)
         self._engine = LocalEngine(recipe, Library(settings=recipe.settings))
         self._engine.warm_up()
@@ -100,6 +102,8 @@ def bind(recipe: Recipe, menu: Menu, *, accounts: bool, one_machine: bool) -> se
     )
 
     def front_app() -> FastAPI:
+        if one_machine:
+            keep_replica_on_loopback()
         newsroom = Newsroom(Library(settings=settings), ReplicaEngine(settings), menu, settings)
         return create_app(newsroom, accounts=accounts)
 
@@ -110,7 +114,7 @@ def bind(recipe: Recipe, menu: Menu, *, accounts: bool, one_machine: bool) -> se
         max_ongoing_requests=_REQUESTS_PER_FRONT,
         ray_actor_options={"num_cpus": 0},
     )
-    application: serve.Application = front.bind(models.bind(recipe))
+    application: serve.Application = front.bind(models.bind(recipe, one_machine))
     return application
 
 

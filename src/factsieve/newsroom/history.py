@@ -69,6 +69,13 @@ class History:
                 connection.execute(sa.insert(check_terms), words)
             placed = [({"check_number": at}, results[name]) for name, at in numbers.items()]
             note_citations(self._library, placed, web=self._web)
+            if comparisons := {each.comparison for each in requests if each.comparison}:
+                # What one method answered from a case needs no review for the others' sake.
+                same = checks.alias()
+                answered = sa.select(same.c.comparison).where(
+                    same.c.comparison.in_(comparisons), same.c.basis == "case"
+                )
+                connection.execute(sa.update(checks).where(checks.c.comparison.in_(answered)).values(priority=None))
             stored = {each.check_id: each for each in self.where(checks.c.id.in_(results))}
         return [stored[each.check_id] for each in requests]
 

@@ -57,12 +57,18 @@ def grounds(verdict: Verdict) -> str:
     parts = [REASONS[verdict.reason] if verdict.reason else BASES.get(verdict.basis)]
     if verdict.verdict == "unverified" and verdict.leaning:
         parts.append(f"leans {verdict.leaning}")
-    # The chance was calibrated on familiar items only, and would mislead a reader here.
-    if verdict.p_fake is not None and verdict.reason != "unfamiliar":
+    if verdict.p_fake is not None and not is_unfamiliar(verdict):
         parts.append(f"chance of fake {chance(verdict.p_fake)}")
     if verdict.max_error is not None:
         parts.append(f"error budget {100 * verdict.max_error:g}%")
     return " · ".join(filter(None, parts))
+
+
+def is_unfamiliar(verdict: Verdict) -> bool:
+    """The model's chance and telling words hold for familiar items only, and would mislead a reader here."""
+    guarded = (step for step in verdict.route if step.stage == "guard" and step.threshold is not None)
+    held_back = verdict.reason != "unsure" and any((step.score or 0) > (step.threshold or 0) for step in guarded)
+    return verdict.reason == "unfamiliar" or held_back
 
 
 def chance(probability: float) -> str:

@@ -63,6 +63,10 @@ def footing(verdict: Verdict) -> str:
     return "facts" if verdict.basis in ("case", "evidence") else "open" if verdict.basis == "none" else "guess"
 
 
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{max(round(1000 * seconds), 1)} ms"
+
+
 def stage_name(step: RouteStep) -> str:
     return _STAGES.get(step.stage, step.stage.capitalize())
 

@@ -3,6 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
+from factsieve.presenting.phrases import is_unfamiliar
 from factsieve.types import Claim, Label, Verdict
 
 LONGEST_SHOWN = 100_000
@@ -22,6 +23,8 @@ class Stretch(NamedTuple):
 
 def marked(verdict: Verdict) -> list[Stretch]:
     text = verdict.text[:LONGEST_SHOWN]
+    if is_unfamiliar(verdict):
+        verdict = verdict.model_copy(update={"highlights": []})
     return [
         Stretch(
             number,
