@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, f
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode
 
 from factsieve.errors import InputError
-from factsieve.types import domain_of
+from factsieve.types import Label, domain_of
 
 
 def home_folder() -> Path:
@@ -148,6 +148,13 @@ class Settings(Routing):
         if "" in domains:
             raise ValueError("write it as DOMAIN:SHARE, such as example.org:0.9")
         return domains
+
+    def rating_named(self, written: str) -> tuple[str, Label | None] | None:
+        """One of the newsroom's ratings as it is spelled there, with its label."""
+        for name, means in self.ratings.items():
+            if name.casefold() == written.casefold():
+                return name, None if means == "neither" else means
+        return None
 
     @classmethod
     def load(cls, *, use_home: bool = True, **given: Any) -> Self:

@@ -12,6 +12,7 @@ Basis = Literal["case", "evidence", "wording", "llm", "none"]
 Reason = Literal["no_match", "conflict", "mixed_rating", "unfamiliar", "unsure", "nothing_to_check", "outage"]
 Stance = Literal["supports", "refutes", "same_claim", "related"]
 Kind = Literal["case", "evidence"]
+Role = Literal["checker", "reviewer", "admin"]
 
 
 def domain_of(address: str) -> str:

@@ -81,6 +81,8 @@ def test_roles(add_user, either_database):
         ] == [0, 1]
         assert client.get("/api/v1/checks/export", headers=other).text == ""
         assert statuses("GET", own) == [200, 200, 200]
+        assert statuses("GET", f"/checks/{check(client, TEXT, private=True)['check_id']}") == [403, 200, 200]
+        assert statuses("GET", "/api/v1/reviews/absent") == [403, 404, 404]
         assert statuses("GET", f"{batch}/results") == [404, 200, 200]
         assert statuses("GET", "/api/v1/queue") == statuses("GET", "/review") == [403, 200, 200]
         assert statuses("DELETE", "/api/v1/library/absent") == [403, 404, 404]

@@ -30,7 +30,7 @@ def test_a_batch_gives_one_result_for_each_row(model, posts, either_database):
         assert history(client) == []
         assert client.post(f"{batch}/review?row=2").json() == {"sent": 1}
         sent = [client.post(f"{batch}/review").json()["sent"] for _ in range(2)]
-        assert len(history(client, limit=500)) - 1 == sent[0] == sent[1] >= job["outcomes"]["fake"]
+        assert len(history(client, limit=500)) - 1 == sent[0] >= job["outcomes"]["fake"] > sent[1] == 0
         assert client.delete(batch).status_code == 204
         assert client.get(f"{batch}/results").status_code == 404
 
@@ -66,6 +66,16 @@ def test_each_batch_is_run_by_one_of_two_servers(either_database):
             other.newsroom.worker.wake()
             assert [finished(other, batch)["done"] for batch in batches] == [1] * 12
         assert len(llm.requests) == 12
+
+
+def test_a_long_batch_lets_a_short_one_through(model, posts, monkeypatch):
+    monkeypatch.setattr("factsieve.newsroom.batch_worker._SECONDS_PER_TURN", 0)
+    header, rows = posts.read_bytes().split(b"\n", 1)
+    with app(model) as client:
+        long = upload(client, header + b"\n" + rows * 50)
+        finished(client, upload(client, "text\nThe ferry sank.\n"))
+        assert client.get(long).json()["status"] != "done"
+        assert sum(finished(client, long)["outcomes"].values()) == 30_000
 
 
 def test_a_kill_loses_no_check_and_no_row(model, posts):

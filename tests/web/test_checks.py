@@ -27,7 +27,7 @@ def test_every_interface_gives_the_same_verdict(model, run):
             in_python = decided(Checker(model).check(text).model_dump(mode="json"))
             assert decided(run("check", text, "--model", model, "--format", "jsonl").objects[0]) == in_python
             assert decided(check(client, text)) == in_python
-            form = {"text": text.replace("\n", "\r\n"), "choice": f"screen:{model.name}"}
+            form = {"text": text.replace("\n", "\r\n")}
             assert (
                 decided(client.get("/api/v1" + client.post("/checks", data=form).headers["location"]).json())
                 == in_python
@@ -48,7 +48,7 @@ def test_search_filters_and_paging(model, either_database):
         def found(**filters):
             return sorted(ids.index(each["check_id"]) for each in history(client, **filters))
 
-        assert found(q="MIRACLE mayor") == found(verdict="fake", basis="wording", q="town") == [0]
+        assert found(q='"MIRACLE cure", mayor') == found(verdict="fake", basis="wording", q="town") == [0]
         assert found(q="盐水") == found(q="盐") == found(q="post-2") == [2]
         assert found(q="vacc") == found(q="zürich") == found(q="100%") == found(q="_") == [3]
         assert found(q="miracle nurses") == found(q="%%") == found(method="auto") == found(flagged=True) == []
@@ -138,6 +138,11 @@ def test_a_link_may_not_lead_into_the_network_or_to_a_file(model, posts):
             assert client.post(f"/api/v1/{address}", json=body | {"url": str(posts)}).status_code == 422
         assert "private address" in client.post("/checks", data={"text": own.url}).text
         assert own.requests == []
+
+
+def test_a_long_text_can_be_pasted(model):
+    with app(model) as client:
+        assert client.post("/checks", data={"text": "盐水。" * 150_000}, files={"file": ("", b"")}).status_code == 303
 
 
 BAD_BODIES = {

@@ -1,8 +1,9 @@
 import datetime as dt
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from factsieve import Checker, Library, read_items
+from factsieve import Checker, Item, Library, read_items
 from factsieve.reading import USUAL_COLUMNS, load_entries
 from tests.services import app, check, finished, history, upload
 
@@ -41,6 +42,7 @@ def test_a_review_answers_the_next_repeat_until_it_is_withdrawn(either_database)
             (repeat["check_id"], [decided["id"]])
         ]
         assert client.get(batch).json()["flagged_rows"] == [2]
+        assert client.get(f"{batch}/results?format=csv").text.splitlines()[-1].endswith(decided["id"])
         assert queue(client) == [("reopened", 2, repeat["text"])]
         assert check(other_replica, CLAIM)["verdict"] == "unverified"
         events = [(each["action"], each["detail"]) for each in client.get("/api/v1/events").json()["results"]]
@@ -52,7 +54,7 @@ def test_removing_a_case_by_other_means_flags_too():
         decided = review(client, check(client, CLAIM))
         check(client, CLAIM)
         Library().remove(decided["id"])
-        assert len(history(client, flagged=True)) == 1
+        assert (len(history(client, flagged=True)), queue(client)[0][0]) == (1, "reopened")
         assert client.get(f"/api/v1/reviews/{decided['id']}").json()["status"] == "withdrawn"
 
 
@@ -79,6 +81,45 @@ def test_a_second_review_of_a_claim_replaces_the_first():
         assert [each["status"] for each in client.get("/api/v1/reviews").json()["results"]] == ["active"] + 3 * [
             "withdrawn"
         ]
+
+
+def test_a_review_outranks_an_undated_case_and_corrects_a_reworded_one():
+    Library().add([Item(text=CLAIM, label="real")], "case")
+    with app() as client:
+        review(client, check(client, CLAIM))
+        assert check(client, CLAIM)["verdict"] == "fake"
+        review(client, check(client, "The ferry to Holm sank on Monday."), rating="True")
+        review(client, check(client, "The Holm ferry sank on Monday."))
+        assert check(client, "The Holm ferry sank on Monday.")["verdict"] == "fake"
+
+
+def test_adding_a_source_to_a_review_flags_nothing_until_it_is_withdrawn():
+    with app() as client:
+        review(client, first := check(client, CLAIM))
+        check(client, CLAIM)
+        sourced = review(client, first, source=SOURCE)
+        assert history(client, flagged=True) == queue(client) == []
+        client.post(f"/api/v1/reviews/{sourced['id']}/withdrawal")
+        assert len(history(client, flagged=True)) == 1
+
+
+def test_of_two_reviews_at_once_one_stands(either_database):
+    with app() as client, ThreadPoolExecutor(4) as reviewers:
+        checked = check(client, CLAIM)
+        list(reviewers.map(lambda rating: review(client, checked, rating=rating), ["Satire", "Outdated"] * 4))
+        assert Library().counts()["case"] == 1
+
+
+@pytest.mark.parametrize(
+    ("item", "rating"),
+    [(f"{CLAIM} The mayor is a spy.", "True"), (f"{CLAIM} That is a hoax.", "False")],
+    ids=["part", "debunk"],
+)
+def test_a_rating_that_is_not_the_item_s_own_does_not_settle_it(item, rating):
+    with app() as client:
+        review(client, check(client, item), claim=CLAIM, rating=rating)
+        assert (check(client, item)["review"], len(queue(client))) == (None, 1)
+        assert client.get("/api/v1/reviews/export").json()["text"] == CLAIM
 
 
 def test_a_rating_ends_with_its_expiry(tmp_path):

@@ -17,6 +17,7 @@ def serve(
     models: Annotated[
         list[Path] | None, typer.Option("--model", metavar="DIR", help="A model; repeat the flag to offer several.")
     ] = None,
+    method: options.Method = None,
     web: options.Web = False,
     llm: options.Llm = None,
     llm_url: options.LlmUrl = None,
@@ -46,7 +47,7 @@ def serve(
         min_replicas=min_replicas,
         max_replicas=max_replicas,
     )
-    recipe = Recipe(settings, models or [], web)
+    recipe = Recipe(settings, models or [], web, method)
     if ray:
         from factsieve.cluster.serving import serve_on_ray
 

@@ -2,11 +2,12 @@
 
 import logging
 import sys
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from factsieve.cli import options
+from factsieve.types import Role
 
 if TYPE_CHECKING:
     from factsieve.newsroom.accounts import Accounts
@@ -16,7 +17,6 @@ logger = logging.getLogger(__name__)
 app = typer.Typer(help="Keep the accounts and API tokens of a shared server.", no_args_is_help=True)
 
 Name = Annotated[str, typer.Argument(metavar="NAME")]
-RoleName = Literal["checker", "reviewer", "admin"]
 
 
 def _accounts() -> "Accounts":
@@ -36,7 +36,7 @@ def _new_password() -> str:
 @app.command()
 def add(
     name: Name,
-    role: Annotated[RoleName, typer.Option("--role", help="What the account may do.")] = "checker",
+    role: Annotated[Role, typer.Option("--role", help="What the account may do.")] = "checker",
     no_password: Annotated[
         bool, typer.Option("--no-password", help="For a program, which needs only a token.")
     ] = False,
@@ -54,7 +54,7 @@ def list_accounts() -> None:
 
 
 @app.command("role")
-def set_role(name: Name, role: Annotated[RoleName, typer.Argument(metavar="ROLE")]) -> None:
+def set_role(name: Name, role: Annotated[Role, typer.Argument(metavar="ROLE")]) -> None:
     """Make an account a checker, reviewer or admin."""
     _accounts().set_role(name, role)
 

@@ -22,8 +22,6 @@ from factsieve.sources import GivenLibrary
 from factsieve.types import Item, Verdict
 
 Encode = Callable[[Verdict], bytes]
-Row = tuple[str, bytes]
-"""A verdict's outcome, and its bytes in the output."""
 
 _BATCHES_PER_BLOCK = 4
 # So much of the input is in the cluster at a time.
@@ -52,7 +50,7 @@ class Worker:
     def __call__(self, block: dict[str, np.ndarray]) -> dict[str, list[bytes]]:
         return {"rows": [pickle.dumps(self._rows(pickle.loads(items))) for items in block["items"]]}
 
-    def _rows(self, items: list[Item]) -> list[Row] | FactsieveError:
+    def _rows(self, items: list[Item]) -> list[tuple[str, bytes]] | FactsieveError:
         """Our own errors are returned, since Ray would wrap their messages in tracebacks."""
         try:
             verdicts, encode = self._checker.check_many(items), self._job.encoder()
@@ -79,7 +77,7 @@ def rows_on_ray(
     encoder: Callable[[], Encode],
     items: Iterable[Item],
     **options: Any,
-) -> Iterator[Row]:
+) -> Iterator[tuple[str, bytes]]:
     """What `checker` would give, in the same order. `options` are the keywords `web` and `as_of` that it was given."""
     settings, files = checker.settings, model.expanduser().rglob("*") if model else ()
     model_files = {

@@ -78,6 +78,11 @@ def require_room(address: str, settings: Settings, replicas: int) -> None:
         )
 
 
+def require_shared_database(settings: Settings) -> None:
+    if not settings.database_url:
+        raise InputError("Machines share their state in PostgreSQL. Set FACTSIEVE_DATABASE_URL.")
+
+
 def keep_to_own_cores(settings: Settings) -> None:
     """Ray only counts cores. Each replica would otherwise start a thread for every core of its machine."""
     os.environ.update(dict.fromkeys(("LOKY_MAX_CPU_COUNT", "RAYON_NUM_THREADS"), str(settings.replica_cpus)))

@@ -15,7 +15,12 @@ from ray import serve
 from ray.exceptions import ActorUnavailableError, RayActorError
 from ray.serve.handle import DeploymentHandle
 
-from factsieve.cluster.connection import keep_replica_on_loopback, keep_to_own_cores, resources_of
+from factsieve.cluster.connection import (
+    keep_replica_on_loopback,
+    keep_to_own_cores,
+    require_shared_database,
+    resources_of,
+)
 from factsieve.errors import FactsieveError, InputError, UnavailableError
 from factsieve.library import Library
 from factsieve.newsroom.engine import Checked, LocalEngine
@@ -55,7 +60,7 @@ class Models:
 class ReplicaEngine:
     def __init__(self, settings: Settings) -> None:
         # More calls than the replicas are meant to hold, or Serve would never see that they are too few.
-        self.side_by_side = (_CALLS_PER_REPLICA + 1) * settings.max_replicas
+        self.side_by_side = self.batch_steps = (_CALLS_PER_REPLICA + 1) * settings.max_replicas
 
     def check(self, choice: Choice, items: list[Item]) -> Checked:
         for attempt in range(_ATTEMPTS):
@@ -119,10 +124,10 @@ def bind(recipe: Recipe, menu: Menu, *, accounts: bool, one_machine: bool) -> se
 
 
 def application(arguments: dict[str, Any]) -> serve.Application:
-    """For a Serve config file, as KubeRay's. It takes `models`, `web` and any setting, and always asks for accounts."""
+    """For a Serve config file, as KubeRay's. It takes `models`, `method`, `web` and any setting."""
     given = dict(arguments)
     folders, web = [Path(each) for each in given.pop("models", [])], bool(given.pop("web", False))
-    recipe = Recipe(Settings.load(**given), folders, web)
-    if not recipe.settings.database_url:
-        raise InputError("Machines share their state in PostgreSQL. Set FACTSIEVE_DATABASE_URL.")
+    method = given.pop("method", None)
+    recipe = Recipe(Settings.load(**given), folders, web, method)
+    require_shared_database(recipe.settings)
     return bind(recipe, Menu.of(recipe, recipe.load_models()), accounts=True, one_machine=False)

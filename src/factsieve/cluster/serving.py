@@ -5,8 +5,8 @@ import threading
 from contextlib import suppress
 from dataclasses import replace
 
-from factsieve.cluster.connection import LOCAL, connected, first_line, prepare, require_room
-from factsieve.errors import FactsieveError, InputError
+from factsieve.cluster.connection import LOCAL, connected, first_line, prepare, require_room, require_shared_database
+from factsieve.errors import FactsieveError
 from factsieve.library import Library
 from factsieve.newsroom.accounts import Accounts
 from factsieve.newsroom.engine import LocalEngine
@@ -17,11 +17,12 @@ from factsieve.web.server import announce, listen, needs_accounts
 def serve_on_ray(recipe: Recipe, address: str, host: str, port: int, *, accounts: bool) -> None:
     prepare(address)
     settings = recipe.settings
-    if address != LOCAL and not settings.database_url:
-        raise InputError("Machines share their state in PostgreSQL. Set FACTSIEVE_DATABASE_URL.")
+    if address != LOCAL:
+        require_shared_database(settings)
     # Whatever cannot work is refused here, where the message is seen, and not in a replica's log.
     library = Library(settings=settings)
-    accounts = needs_accounts(host, Accounts(library.database), asked=accounts)
+    # On another cluster Serve may be listening already, and on any address.
+    accounts = needs_accounts(host, Accounts(library.database), asked=accounts or address != LOCAL)
     menu = LocalEngine(recipe, library).menu
     with listen(host, port) as trial:
         port = trial.getsockname()[1]

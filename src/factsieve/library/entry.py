@@ -3,6 +3,7 @@
 import datetime as dt
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Self, TypeVar
@@ -15,6 +16,7 @@ from factsieve.text.sentences import Span
 from factsieve.types import Item, Kind, domain_of
 
 CREDIBLE = 0.5
+REVIEW_PREFIX = "review-"
 
 Score = TypeVar("Score", float, np.ndarray)
 
@@ -58,6 +60,11 @@ class Entry(Item):
     def is_distrusted(self, by_domain: Mapping[str, float]) -> bool:
         credibility = self.credibility(by_domain)
         return credibility is not None and credibility < CREDIBLE
+
+    @property
+    def is_review(self) -> bool:
+        """Whether the newsroom itself rated it, in the app."""
+        return bool(re.fullmatch(f"{REVIEW_PREFIX}[0-9a-f]{{10}}", self.id))
 
     @property
     def handle(self) -> str:

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from factsieve.library.entry import Entry
 from factsieve.storage.database import Database, in_chunks
-from factsieve.storage.tables import citations, entries, library, removals
+from factsieve.storage.tables import REOPENED, checks, citations, entries, library, removals
 from factsieve.types import Kind
 
 _FIELDS = [column for column in entries.columns if column.name in Entry.model_fields]
@@ -116,3 +116,6 @@ def _next_revision(connection: sa.Connection) -> int:
 def _flag_citations(connection: sa.Connection, keys: Sequence[int], *, withdrawn: bool) -> None:
     for chunk in in_chunks(keys):
         connection.execute(sa.update(citations).where(citations.c.key.in_(chunk)).values(withdrawn=withdrawn))
+        if withdrawn:
+            citing = sa.select(citations.c.check_number).where(citations.c.key.in_(chunk))
+            connection.execute(sa.update(checks).where(checks.c.number.in_(citing)).values(priority=REOPENED))

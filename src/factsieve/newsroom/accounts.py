@@ -11,9 +11,10 @@ import sqlalchemy as sa
 
 from factsieve.errors import InputError, NotFoundError
 from factsieve.newsroom.events import log_event
-from factsieve.newsroom.records import SOLE_USER, Account, Role, now
+from factsieve.newsroom.records import SOLE_USER, Account, now
 from factsieve.storage.database import Database
 from factsieve.storage.tables import accounts, tokens
+from factsieve.types import Role
 
 Purpose = Literal["api", "login"]
 

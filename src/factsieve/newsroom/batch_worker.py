@@ -3,11 +3,12 @@
 import datetime as dt
 import json
 import logging
+import statistics
 import threading
 import time
 import uuid
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
@@ -32,12 +33,14 @@ logger = logging.getLogger(__name__)
 LEASE = dt.timedelta(seconds=10)
 _SECONDS_BETWEEN_LOOKS = 1.0
 _SECONDS_PER_STEP = 0.5
-_FEWEST_ROWS, _MOST_ROWS = 16, 512
+_SECONDS_PER_TURN = 30
+"""After which a long batch lets those that wait go first."""
+_FEWEST_ROWS, _MOST_ROWS = 16, 2048
 _MOST_ATTEMPTS = 5
 
 
 class _LostError(Exception):
-    """The job was deleted, or another worker holds it now."""
+    """The job was deleted, or is no longer this worker's."""
 
 
 class BatchWorker:
@@ -60,7 +63,7 @@ class BatchWorker:
         self._woken.set()
         if holding := self._holding:
             with suppress(FactsieveError, _LostError):
-                self._update(holding, worker=None, held_until=now(), status="queued", attempts=0)
+                self._hand_back(holding)
 
     def _work(self) -> None:
         while not self._stopping.is_set():
@@ -82,13 +85,18 @@ class BatchWorker:
                 with suppress(FactsieveError, _LostError):
                     self._update(holding, held_until=now() + LEASE)
 
-    def _claim(self) -> Any:
-        free = batches.c.status.in_(("queued", "running")) & (batches.c.held_until <= now())
+    def _claimable(self) -> Sequence[Any]:
+        """Whichever has waited longest comes first."""
         offered = sa.tuple_(batches.c.method, batches.c.model).in_([tuple(each) for each in self._menu.choices])
-        for row in self._database.read(sa.select(batches.c.id).where(free, offered).order_by(batches.c.created_at)):
+        return self._database.read(sa.select(batches.c.id).where(_is_free(), offered).order_by(batches.c.held_until))
+
+    def _claim(self) -> Any:
+        for row in self._claimable():
             mine = {"status": "running", "worker": self._name, "held_until": now() + LEASE}
             claiming = (
-                sa.update(batches).where(batches.c.id == row.id, free).values(attempts=batches.c.attempts + 1, **mine)
+                sa.update(batches)
+                .where(batches.c.id == row.id, _is_free())
+                .values(attempts=batches.c.attempts + 1, **mine)
             )
             with self._database.transaction(write=True) as connection:
                 if job := connection.execute(claiming.returning(batches)).first():
@@ -115,27 +123,37 @@ class BatchWorker:
             self._database.change(sa.delete(uploads).filter_by(batch=job.id))
 
     def _check(self, job: Any, items: Iterator[Item]) -> None:
-        """One step is stored while the next is checked."""
-        done, size = job.done, _FEWEST_ROWS
+        """Steps are stored in order, while the next ones are being checked."""
+        done, size, turn_ends = job.done, _FEWEST_ROWS, time.monotonic() + _SECONDS_PER_TURN
         outcomes, own = Counter(json.loads(job.outcomes)), dict.fromkeys(json.loads(job.own_columns))
-        storing: Future[None] | None = None
-        with ThreadPoolExecutor(1) as store:
-            while step := list(islice(items, size)):
-                for item in step if job.private else ():
-                    item.private = True
-                started = time.monotonic()
-                checked = self._engine.check(Choice(job.method, job.model), step)
-                size = 2 * size if time.monotonic() - started < _SECONDS_PER_STEP else size // 2
-                size = min(max(size, _FEWEST_ROWS), _MOST_ROWS)
+        running: deque[tuple[list[Item], Future[Checked]]] = deque()
+        with ThreadPoolExecutor(self._engine.batch_steps) as checking:
+
+            def start_step() -> None:
+                if step := list(islice(items, size)):
+                    for item in step if job.private else ():
+                        item.private = True
+                    running.append((step, checking.submit(self._engine.check, Choice(job.method, job.model), step)))
+
+            for _ in range(self._engine.batch_steps):
+                start_step()
+            while running:
+                step, future = running.popleft()
+                checked = future.result()
+                pace = max(statistics.fmean(each.cost.seconds for each in checked.verdicts), 1e-9)
+                size = min(max(int(_SECONDS_PER_STEP / pace), _FEWEST_ROWS), 2 * size, _MOST_ROWS)
+                start_step()
                 outcomes.update(verdict.verdict or "error" for verdict in checked.verdicts)
                 own |= {name: None for item in step for name in item.columns or ()}
-                if storing:
-                    storing.result()
                 tally = {"outcomes": json.dumps(outcomes), "own_columns": json.dumps([*own])}
-                storing = store.submit(self._store, job.id, done, step, checked, tally)
+                self._store(job.id, done, step, checked, tally)
                 done += len(step)
-            if storing:
-                storing.result()
+                if running and time.monotonic() > turn_ends and self._claimable():
+                    self._hand_back(job.id)
+                    raise _LostError
+
+    def _hand_back(self, batch: str) -> None:
+        self._update(batch, worker=None, held_until=now(), status="queued", attempts=0)
 
     def _store(self, batch: str, first: int, items: list[Item], checked: Checked, tally: dict[str, str]) -> None:
         as_json = Verdict.__pydantic_serializer__.to_json
@@ -155,3 +173,7 @@ class BatchWorker:
         mine = batches.c.id == batch, batches.c.worker == self._name, batches.c.status == "running"
         if not self._database.change(sa.update(batches).where(*mine, *conditions).values(values)):
             raise _LostError
+
+
+def _is_free() -> sa.ColumnElement[bool]:
+    return batches.c.status.in_(("queued", "running")) & (batches.c.held_until <= now())

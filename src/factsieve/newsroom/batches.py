@@ -26,6 +26,7 @@ from factsieve.types import Item, Verdict
 
 MOST_SENT_TO_REVIEW = 1000
 _MOST_FLAGS_SHOWN = 100
+_FLAG_COLUMN = "withdrawn_sources"
 
 
 class Batches:
@@ -56,43 +57,50 @@ class Batches:
         rows = self._database.read(
             _visible_to(viewer).order_by(batches.c.created_at.desc()).slice(start, start + size + 1)
         )
-        return Page(results=[_job(row, []) for row in rows[:size]], next=start + size if len(rows) > size else None)
+        return Page.starting_at(start, size, [_job(row, []) for row in rows])
 
     def own_columns(self, job: BatchJob) -> list[str]:
-        return list(json.loads(self._database.read(sa.select(batches).where(batches.c.id == job.id))[0].own_columns))
+        (row,) = self._database.read(sa.select(batches.c.own_columns).where(batches.c.id == job.id))
+        return [*json.loads(row.own_columns), *[_FLAG_COLUMN] * bool(job.flagged_rows)]
 
     def results(self, job: BatchJob) -> Iterator[bytes]:
         """JSON Lines, in the order of the rows."""
-        return (chunk.verdicts for chunk in self._chunks(job, 0))
+        for chunk in self._chunks(job, 0):
+            if job.flagged_rows:
+                yield b"".join(each.model_dump_json().encode() + b"\n" for each in self._flagged(job, chunk))
+            else:
+                yield chunk.verdicts
 
     def verdicts(self, job: BatchJob, skipped: int = 0) -> Iterator[Verdict]:
-        for chunk in self._chunks(job, skipped):
-            yield from map(
-                Verdict.model_validate_json, chunk.verdicts.splitlines()[max(skipped - chunk.first_row, 0) :]
-            )
+        return (each for chunk in self._chunks(job, skipped) for each in self._flagged(job, chunk, skipped))
 
     def rows(self, job: BatchJob, cursor: int | None = None, size: int = PAGE_SIZE) -> Page[Verdict]:
         start = cursor or 0
         found = list(islice(self.verdicts(job, start), size))
         return Page(results=found, next=start + size if start + size < job.done else None)
 
-    def withdrawn_sources(self, job: BatchJob, row: int) -> list[str]:
-        flags = sa.select(citations.c.source).filter_by(batch=job.id, batch_row=row, withdrawn=True).distinct()
-        return [flag.source for flag in self._database.read(flags)]
+    def withdrawn_sources(self, job: BatchJob, first: int, last: int) -> dict[int, list[str]]:
+        """By row."""
+        flags = sa.select(citations.c.batch_row, citations.c.source).filter_by(batch=job.id, withdrawn=True).distinct()
+        found: dict[int, list[str]] = {}
+        for row, source in self._database.read(flags.where(citations.c.batch_row.between(first, last))):
+            found.setdefault(row, []).append(source)
+        return found
 
     def send_to_review(self, job: BatchJob, row: int | None = None) -> int:
-        """One row, counted from 1, or else the first likely fakes. A row that is sent again is stored once."""
+        """One row, counted from 1, or else the next likely fakes. Returns how many had not been sent before."""
         sent, choice = 0, Choice(job.method, job.model or "")
         for chunk in self._chunks(job, row - 1 if row else 0):
-            private, requests, verdicts = set(json.loads(chunk.private_rows)), [], []
+            private, wanted = set(json.loads(chunk.private_rows)), {}
             for number, line in enumerate(chunk.verdicts.splitlines(), start=chunk.first_row + 1):
                 verdict = Verdict.model_validate_json(line)
                 if number == row if row else (urgency_of(verdict) or 0) >= Urgency.leans_fake:
-                    check_id = hashlib.sha256(f"{job.id}/{number}".encode()).hexdigest()[:32]
-                    requests.append(Request(Item(private=number in private), choice, job.account, check_id=check_id))
-                    verdicts.append(verdict)
-            room = MOST_SENT_TO_REVIEW - sent
-            sent += len(self._history.record(requests[:room], verdicts[:room], json.loads(chunk.cached)))
+                    name = hashlib.sha256(f"{job.id}/{number}".encode()).hexdigest()[:32]
+                    wanted[name] = Request(Item(private=number in private), choice, job.account, check_id=name), verdict
+            known = self._history.holds(list(wanted))
+            if new := [pair for name, pair in wanted.items() if name not in known][: MOST_SENT_TO_REVIEW - sent]:
+                requests, verdicts = zip(*new, strict=True)
+                sent += len(self._history.record(requests, verdicts, json.loads(chunk.cached)))
             if row or sent >= MOST_SENT_TO_REVIEW:
                 break
         return sent
@@ -111,6 +119,15 @@ class Batches:
             connection.execute(sa.delete(batches).where(batches.c.id == job.id))
             log_event(self._database, account.name, "deleted a batch", job.id)
         self._database.wipe_log()
+
+    def _flagged(self, job: BatchJob, chunk: Any, skipped: int = 0) -> Iterator[Verdict]:
+        rows = list(enumerate(chunk.verdicts.splitlines(), chunk.first_row + 1))[max(skipped - chunk.first_row, 0) :]
+        withdrawn = self.withdrawn_sources(job, rows[0][0], rows[-1][0]) if job.flagged_rows else {}
+        for row, line in rows:
+            verdict = Verdict.model_validate_json(line)
+            if row in withdrawn:
+                verdict.columns = (verdict.columns or {}) | {_FLAG_COLUMN: ", ".join(withdrawn[row])}
+            yield verdict
 
     def _chunks(self, job: BatchJob, skipped: int) -> Iterator[Any]:
         """One query each, so that a slow download holds no connection."""

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from factsieve.library import Library
 from factsieve.net.addresses import is_link
-from factsieve.storage.tables import citations
+from factsieve.storage.tables import REOPENED, checks, citations
 from factsieve.storage.tables import library as revision_counter
 from factsieve.types import Verdict
 
@@ -40,3 +40,5 @@ def note_citations(library: Library, verdicts: Sequence[tuple[Place, Verdict]], 
                 rows.append(place | {"key": keys[0] if keys else None, "source": each.id, "withdrawn": not keys})
         if rows:
             connection.execute(sa.insert(citations), rows)
+        if flagged := {row.get("check_number") for row in rows if row["withdrawn"]} - {None}:
+            connection.execute(sa.update(checks).where(checks.c.number.in_(flagged)).values(priority=REOPENED))

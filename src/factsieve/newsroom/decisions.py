@@ -17,8 +17,9 @@ _REVIEWS = sa.select(reviews, _HAS_CASE.label("has_case"))
 
 
 def standing_reviews(database: Database, claim_keys: Sequence[int]) -> dict[int, Review]:
-    """The newest for each key."""
-    rows = database.read(_REVIEWS.where(reviews.c.claim_key.in_(claim_keys)).order_by(reviews.c.number))
+    """For each item, the review that settles it: the newest, unless an earlier one found a false claim in it."""
+    settling = _REVIEWS.where(reviews.c.claim_key.in_(claim_keys), reviews.c.settles_item)
+    rows = sorted(database.read(settling), key=lambda row: (row.label == "fake", row.number))
     return {row.claim_key: review for row in rows if (review := _review(row)).status == "active"}
 
 

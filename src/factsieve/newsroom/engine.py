@@ -26,13 +26,17 @@ class Engine(Protocol):
     def side_by_side(self) -> int:
         """How many calls at once keep it busy."""
 
+    @property
+    def batch_steps(self) -> int:
+        """How many of those one batch may take."""
+
     def check(self, choice: Choice, items: list[Item]) -> Checked: ...
 
     def warm_up(self) -> None: ...
 
 
 class LocalEngine:
-    side_by_side = 2
+    side_by_side, batch_steps = 2, 1
 
     def __init__(self, recipe: Recipe, library: Library) -> None:
         self._recipe, self._library = recipe, library

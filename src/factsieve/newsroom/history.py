@@ -10,7 +10,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
-from factsieve.errors import NotFoundError
+from factsieve.errors import ForbiddenError, NotFoundError
 from factsieve.library import Library
 from factsieve.newsroom import matching
 from factsieve.newsroom.cited import note_citations
@@ -58,12 +58,10 @@ class History:
         rows = {each.check_id: _row(each, results[each.check_id], cached) for each in requests}
         terms = {name: matching.terms_of(row["searchable"]) for name, row in rows.items()}
         with self._database.transaction(write=True) as connection:
-            for name in connection.scalars(sa.select(checks.c.id).where(checks.c.id.in_(rows))).all():
-                del rows[name]
             decided = standing_reviews(self._database, [row["claim_key"] for row in rows.values()])
             for row in rows.values():
                 row |= {"checked_at": now()} | ({"priority": None} if row["claim_key"] in decided else {})
-            adding = sa.insert(checks).returning(checks.c.id, checks.c.number)
+            adding = self._database.insert_unless_there(checks).returning(checks.c.id, checks.c.number)
             numbers = {row.id: row.number for row in connection.execute(adding, [*rows.values()])} if rows else {}
             if words := [{"term": term, "check_number": at} for name, at in numbers.items() for term in terms[name]]:
                 connection.execute(sa.insert(check_terms), words)
@@ -79,15 +77,19 @@ class History:
             stored = {each.check_id: each for each in self.where(checks.c.id.in_(results))}
         return [stored[each.check_id] for each in requests]
 
-    def get(self, check_id: str) -> Check:
-        if found := self.where(checks.c.id == check_id.replace("\0", "")):
-            return found[0]
-        raise NotFoundError("There is no such check. It may have been deleted.")
+    def get(self, check_id: str, viewer: Account | None = None) -> Check:
+        return self._find(checks.c.id, check_id, viewer, "check")[0]
 
-    def comparison(self, comparison: str) -> list[Check]:
-        if found := self.where(checks.c.comparison == comparison.replace("\0", "")):
-            return sorted(found, key=lambda each: (each.model is None, each.model or "", each.method))
-        raise NotFoundError("There is no such comparison. It may have been deleted.")
+    def comparison(self, comparison: str, viewer: Account) -> list[Check]:
+        found = self._find(checks.c.comparison, comparison, viewer, "comparison")
+        return sorted(found, key=lambda each: (each.model is None, each.model or "", each.method))
+
+    def numbered(self, numbers: Sequence[int]) -> dict[int, Check]:
+        rows = self._database.read(sa.select(*_SHOWN).where(checks.c.number.in_(numbers)))
+        return dict(zip((row.number for row in rows), self._checks(rows), strict=True))
+
+    def holds(self, check_ids: Sequence[str]) -> set[str]:
+        return {row.id for row in self._database.read(sa.select(checks.c.id).where(checks.c.id.in_(check_ids)))}
 
     def where(self, condition: sa.ColumnElement[bool]) -> list[Check]:
         return self._checks(self._database.read(sa.select(*_SHOWN).where(condition)))
@@ -115,6 +117,15 @@ class History:
                 caches.forget(json.loads(row.cached))
             log_event(self._database, account.name, "deleted a check", check_id)
         self._database.wipe_log()
+
+    def _find(self, column: sa.Column[str], name: str, viewer: Account | None, thing: str) -> list[Check]:
+        """A link is enough to read a check, unless it is private."""
+        found = self.where(column == name.replace("\0", ""))
+        if not found:
+            raise NotFoundError(f"There is no such {thing}. It may have been deleted.")
+        if viewer and found[0].private and found[0].account != viewer.name and not viewer.may("reviewer"):
+            raise ForbiddenError(f"This {thing} is private: only its author and reviewers may read it.")
+        return found
 
     def _checks(self, rows: Sequence[Any]) -> list[Check]:
         withdrawn: dict[int, dict[str, None]] = {}
@@ -158,7 +169,9 @@ def _row(request: Request, verdict: Verdict, cached: Sequence[str]) -> dict[str,
 
 def _searching(words: str) -> tuple[sa.Select[Any], sa.ColumnElement[int]]:
     """The rarest word's index is walked, newest first, until a page is full."""
-    query = sa.select(*_SHOWN).where(*(checks.c.searchable.contains(each, autoescape=True) for each in words.split()))
+    query = sa.select(*_SHOWN).where(
+        *(checks.c.searchable.contains(each, autoescape=True) for each in matching.searched_words(words))
+    )
     if not (terms := matching.rarest_terms(words)):
         return query, checks.c.number
     walked = check_terms.alias()

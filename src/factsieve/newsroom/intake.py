@@ -8,13 +8,15 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+import regex
+
 from factsieve.errors import InputError
 from factsieve.net.addresses import StrangersLink, is_link
 from factsieve.reading import read_items
 from factsieve.types import Item
 
 _LONGEST_NAME = 60
-_UNSAFE_IN_A_NAME = re.compile(r"[^\w. ()-]")
+_UNSAFE_IN_A_NAME = regex.compile(r"[^\w. ()-]")
 _SCRATCH = "factsieve-upload-"
 _SCRATCH_FOLDER = re.compile(rf"{re.escape(tempfile.gettempdir())}[/\\]{_SCRATCH}\w+[/\\]")
 

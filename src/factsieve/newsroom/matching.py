@@ -3,6 +3,8 @@
 import hashlib
 import unicodedata
 
+import regex
+
 from factsieve.text.claims import Statement, find_statements
 from factsieve.text.language import CHINESE, ENGLISH, detect_language
 from factsieve.text.words import letters, plain, search_terms, zipf
@@ -11,6 +13,8 @@ _SEARCHED_CHARACTERS = 50_000
 # Words are indexed by their openings, so that "vacc" finds "vaccines" in any language.
 _TERM_LENGTH = 4
 _MOST_TERMS = 4
+_IDEOGRAPH = regex.compile(r"\p{Han}")
+_AROUND_WORDS = "\"'“”‘’«»「」,.;:!?()。"
 
 
 def searchable(*texts: str | None) -> str:
@@ -19,12 +23,18 @@ def searchable(*texts: str | None) -> str:
 
 
 def terms_of(text: str) -> set[str]:
-    return {word[:_TERM_LENGTH] for word in _words(text)}
+    """Scripts without spaces are indexed by pairs of characters, and ideographs also singly."""
+    return {word[:_TERM_LENGTH] for word in _words(text)} | set(_IDEOGRAPH.findall(text))
+
+
+def searched_words(query: str) -> list[str]:
+    """Without the quotation marks and commas that people type around them."""
+    return [word.strip(_AROUND_WORDS) or word for word in query.split()]
 
 
 def rarest_terms(query: str) -> list[str]:
-    """One ideograph is too short to be looked up, since pairs are indexed."""
-    words = sorted((word for word in _words(query) if len(word) > 1 or word.isascii()), key=_frequency)
+    words = [word for word in _words(query) if len(word) > 1 or word.isascii() or _IDEOGRAPH.match(word)]
+    words.sort(key=lambda word: zipf(word, ENGLISH))
     return list(dict.fromkeys(word[:_TERM_LENGTH] for word in words))[:_MOST_TERMS]
 
 
@@ -46,10 +56,6 @@ def claim_key(text: str) -> int:
 
 def text_key(text: str) -> int:
     return int(hashlib.sha256((letters(text) or text).encode()).hexdigest()[:15], 16)
-
-
-def _frequency(word: str) -> float:
-    return zipf(word, ENGLISH)
 
 
 def _words(text: str) -> list[str]:

@@ -31,6 +31,8 @@ class Recipe:
     settings: Settings
     folders: Sequence[Path] = ()
     web: bool = False
+    method: str | None = None
+    """For requests that name none."""
 
     def load_models(self) -> dict[str, Model]:
         """By their folders' names."""
@@ -58,6 +60,7 @@ class Menu:
     held_out: dict[str, tuple[HeldOut, Calibration]]
     web: bool
     llm: str | None
+    method: str | None
 
     @classmethod
     def of(cls, recipe: Recipe, models: dict[str, Model]) -> Self:
@@ -79,7 +82,9 @@ class Menu:
             for name, model in models.items()
         }
         held_out = {name: (model.wording_scores, model.wording().calibration) for name, model in models.items()}
-        return cls(choices, summaries, held_out, recipe.web, recipe.settings.llm)
+        menu = cls(choices, summaries, held_out, recipe.web, recipe.settings.llm, recipe.method)
+        menu.choose()  # a default that is not on offer fails now
+        return menu
 
     @cached_property
     def plots(self) -> dict[str, dict[str, str]]:
@@ -96,7 +101,7 @@ class Menu:
         """What is left out is as on the command line: the first model, with its own method."""
         if model and model not in self.models:
             raise InputError(f"There is no model {model!r}. The models are: {', '.join(self.models) or 'none'}.")
-        if method is None:
+        if (method := method or self.method) is None:
             model = next(iter(self.models), NO_MODEL) if model is None else model
             card = self.models[model].card if model else None
             method = choose_method(None, card, with_sources=self.web)

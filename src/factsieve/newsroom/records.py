@@ -1,15 +1,15 @@
 """What a newsroom stores, as its pages and its API show it."""
 
 import datetime as dt
-from typing import Generic, Literal, TypeVar
+from collections.abc import Sequence
+from typing import Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
 from factsieve.errors import ForbiddenError
-from factsieve.types import Label, Verdict
+from factsieve.types import Label, Role, Verdict
 
 Row = TypeVar("Row")
-Role = Literal["checker", "reviewer", "admin"]
 ROLES: tuple[Role, ...] = ("checker", "reviewer", "admin")
 PAGE_SIZE = 25
 
@@ -17,6 +17,11 @@ PAGE_SIZE = 25
 class Page(BaseModel, Generic[Row]):
     results: list[Row]
     next: int | None = Field(description="Send it as `cursor` for the following page; null on the last.")
+
+    @classmethod
+    def starting_at(cls, start: int, size: int, rows: Sequence[Row]) -> Self:
+        """From up to one row more than fits."""
+        return cls(results=list(rows[:size]), next=start + size if len(rows) > size else None)
 
 
 class Account(BaseModel):
@@ -49,6 +54,9 @@ class Review(BaseModel):
     published: bool
     private: bool
     check_id: str
+    settles_item: bool = Field(
+        description="False for one true claim among others, or a claim that the item only quotes."
+    )
     withdrawn_at: dt.datetime | None
     withdrawn_by: str | None
     withdrawn_because: str | None

@@ -1,4 +1,4 @@
-"""A person decides: the queue, turning a decision into a case, and taking it back."""
+"""A person decides: turning a decision into a case, and taking it back."""
 
 import datetime as dt
 import uuid
@@ -8,18 +8,24 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from factsieve.errors import InputError
 from factsieve.library import Entry, Library
+from factsieve.library.entry import REVIEW_PREFIX
+from factsieve.methods.facts import Router
+from factsieve.methods.facts.ruling import OPPOSITE
 from factsieve.net.addresses import is_link
 from factsieve.newsroom.decisions import get_review
 from factsieve.newsroom.events import log_event
 from factsieve.newsroom.history import History
-from factsieve.newsroom.matching import claim_key, text_key
-from factsieve.newsroom.records import PAGE_SIZE, Page, Review, Waiting, now
+from factsieve.newsroom.matching import claim_key, statements_of, text_key
+from factsieve.newsroom.records import Review, now
 from factsieve.newsroom.urgency import Urgency
 from factsieve.settings import Settings
 from factsieve.storage.tables import checks, citations, reviews
+from factsieve.storage.tables import library as revision_counter
 from factsieve.text.sentences import PASSAGE_LENGTH
 from factsieve.text.words import letters
 from factsieve.types import Item, domain_of
+
+_IN_TRANSIT = -1
 
 
 class Decision(BaseModel):
@@ -38,34 +44,30 @@ class Reviewing:
     def __init__(self, library: Library, history: History, settings: Settings) -> None:
         self._library, self._database, self._history, self._settings = library, library.database, history, settings
 
-    def queue(self, cursor: int | None = None, size: int = PAGE_SIZE) -> Page[Waiting]:
-        """The most urgent first, and among those the most repeated."""
-        start, urgency = cursor or 0, sa.func.max(checks.c.priority)
-        groups = self._database.read(
-            sa.select(checks.c.claim_key, urgency)
-            .where(checks.c.priority >= 0)
-            .group_by(checks.c.claim_key)
-            .order_by(urgency.desc(), sa.func.count().desc(), sa.func.max(checks.c.number).desc())
-            .slice(start, start + size + 1)
-        )
-        waiting = [each for key, level in groups[:size] if (each := self._waiting(key, Urgency(level)))]
-        return Page(results=waiting, next=start + size if len(groups) > size else None)
-
     def decide(self, decision: Decision, reviewer: str) -> Review:
-        """The claim becomes a case at once. An earlier review of the same claim is withdrawn."""
+        """The claim becomes a case at once, and replaces an earlier review that it corrects."""
         check = self._history.get(decision.check_id)
         case, key = self._case_of(decision, private=check.private), claim_key(check.text)
-        said = {"said_key": text_key(case.text)}
-        staged = self._library.stage([case], "case")
-        with self._database.transaction(write=True):
-            earlier = [row.id for row in self._database.read(sa.select(reviews.c.id).filter_by(**said))]
-            for name in self._library.with_ids(earlier):
+        case_key, said = Entry.from_item(case, "case").key, {"said_key": text_key(case.text)}
+        staged, reworded = self._library.stage([case], "case"), self._contradicted_today(case)
+        with self._database.transaction(write=True) as connection:
+            connection.execute(sa.select(revision_counter).with_for_update())  # reviewers take turns
+            earlier = {row.id for row in self._database.read(sa.select(reviews.c.id).filter_by(**said))}
+            for name, (old, *_) in self._library.with_ids(earlier | reworded).items():
+                if old.shown_rating == case.rating:  # only the note or source is new, so what cited it still holds
+                    self._move_citations(old.key, _IN_TRANSIT)
                 self.withdraw(name, reviewer, f"Replaced by {case.id}.")
             if not self._library.commit(staged).added:
                 raise InputError("The library already holds this claim with this rating and source.")
+            self._move_citations(_IN_TRANSIT, case_key)
             fields = decision.model_dump() | case.model_dump(include={"id", "rating", "label", "private"}) | said
-            keys = {"claim_key": key, "case_key": Entry.from_item(case, "case").key, "source": case.url}
-            self._database.change(sa.insert(reviews).values(**fields | keys, reviewer=reviewer, reviewed_at=now()))
+            fields |= {
+                "claim_key": key,
+                "case_key": case_key,
+                "source": case.url,
+                "settles_item": _settles(case, check.text),
+            }
+            connection.execute(sa.insert(reviews).values(**fields, reviewer=reviewer, reviewed_at=now()))
             self._close(key)
             log_event(self._database, reviewer, f"rated a claim {case.rating}", str(case.id), case.text)
         return get_review(self._database, str(case.id))
@@ -93,18 +95,16 @@ class Reviewing:
             ((key, entry),) = self._library.find(name).items()
             self._library.remove(f"{key:015x}")
             own = (reviews.c.case_key == key) & reviews.c.withdrawn_at.is_(None)
-            citing = checks.c.number.in_(sa.select(citations.c.check_number).where(citations.c.key == key))
-            for affected in (citing, checks.c.claim_key.in_(sa.select(reviews.c.claim_key).where(own))):
-                self._database.change(sa.update(checks).where(affected).values(priority=Urgency.reopened))
+            reviewed = checks.c.claim_key.in_(sa.select(reviews.c.claim_key).where(own))
+            self._database.change(sa.update(checks).where(reviewed).values(priority=Urgency.reopened))
             note = {"withdrawn_at": now(), "withdrawn_by": account, "withdrawn_because": reason}
             self._database.change(sa.update(reviews).where(own).values(note))
             action = "withdrew a case" if entry.kind == "case" else "removed a document"
             log_event(self._database, account, action, entry.id, reason)
 
     def _case_of(self, decision: Decision, *, private: bool) -> Item:
-        ratings = {name.casefold(): name for name in self._settings.ratings}
-        if not (rating := ratings.get(decision.rating.casefold())):
-            raise InputError(f"The rating must be one of: {', '.join(ratings.values())}.")
+        if not (rated := self._settings.rating_named(decision.rating)):
+            raise InputError(f"The rating must be one of: {', '.join(self._settings.ratings)}.")
         if not letters(decision.claim):
             raise InputError("The claim has no words.")
         if decision.source and not (is_link(decision.source) and domain_of(decision.source)):
@@ -113,12 +113,11 @@ class Reviewing:
             raise InputError("The expiry is in the past, so the rating would never count.")
         if decision.published:
             _require_publishable(private=private, source=decision.source)
-        meaning = self._settings.ratings[rating]
         return Item(
-            id=f"review-{uuid.uuid4().hex[:10]}",
+            id=f"{REVIEW_PREFIX}{uuid.uuid4().hex[:10]}",
             text=decision.claim,
-            rating=rating,
-            label=None if meaning == "neither" else meaning,
+            rating=rated[0],
+            label=rated[1],
             url=decision.source or None,
             publisher=self._settings.newsroom,
             date=dt.date.today(),
@@ -129,12 +128,23 @@ class Reviewing:
     def _close(self, key: int) -> None:
         self._database.change(sa.update(checks).where(checks.c.claim_key == key).values(priority=None))
 
-    def _waiting(self, key: int, urgency: Urgency) -> Waiting | None:
-        latest = sa.func.max(checks.c.number).filter(checks.c.priority == urgency)
-        submissions = sa.func.count(sa.func.coalesce(checks.c.comparison, checks.c.id).distinct())
-        ((number, repeats),) = self._database.read(sa.select(latest, submissions).where(checks.c.claim_key == key))
-        found = self._history.where(checks.c.number == number)
-        return Waiting.model_validate({"why": urgency.name, "repeats": repeats, "check": found[0]}) if found else None
+    def _move_citations(self, key: int, to: int) -> None:
+        self._database.change(sa.update(citations).filter_by(key=key).values(key=to))
+
+    def _contradicted_today(self, case: Item) -> set[str]:
+        """A newer case outranks an older one, but dates cannot tell two of one day apart."""
+        opposite = sa.select(reviews.c.id).filter_by(label=OPPOSITE[case.label], withdrawn_at=None)
+        today = self._database.read(opposite.where(reviews.c.reviewed_at > now() - dt.timedelta(days=1)))
+        if not (case.label and today):
+            return set()
+        (finding,) = Router(self._library, self._settings).judge([Item(text=case.text)])
+        return {each.id for each in finding.citations if each.stance == "same_claim"} & {row.id for row in today}
+
+
+def _settles(case: Item, item: str) -> bool:
+    """One true claim does not vouch for the rest, and a debunk is not what it quotes."""
+    statements = statements_of(item)
+    return not any(each.disowned for each in statements) and (case.label != "real" or len(statements) <= 1)
 
 
 def _require_publishable(*, private: bool, source: str | None) -> None:

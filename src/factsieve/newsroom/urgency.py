@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 
+from factsieve.storage.tables import REOPENED
 from factsieve.types import Verdict
 
 
@@ -12,7 +13,7 @@ class Urgency(IntEnum):
     unsure = 1
     leans_fake = 2
     fake = 3
-    reopened = 4
+    reopened = REOPENED
 
 
 def urgency_of(verdict: Verdict) -> Urgency | None:

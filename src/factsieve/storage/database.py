@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -75,20 +76,25 @@ class Database:
         with self.transaction(write=True) as connection:
             return connection.execute(statement).rowcount
 
+    def insert_unless_there(self, table: sa.Table) -> Any:
+        dialect = import_module(f"sqlalchemy.dialects.{self._engine.dialect.name}")
+        return dialect.insert(table).on_conflict_do_nothing()
+
     def let_readers_pass_writers(self) -> None:
-        self._pragma("journal_mode=WAL")
+        self._pragmas("journal_mode=WAL")
 
     def wipe_log(self) -> None:
-        """SQLite's log would keep a copy of deleted rows."""
-        self._pragma("wal_checkpoint(TRUNCATE)")
+        """SQLite's log would keep a copy of deleted rows. Behind a long read, as a backup's, that has to wait."""
+        self._pragmas("busy_timeout=200", "wal_checkpoint(TRUNCATE)", f"busy_timeout={1000 * _WAIT_FOR_WRITER_SECONDS}")
 
     def close(self) -> None:
         self._engine.dispose()
 
-    def _pragma(self, order: str) -> None:
+    def _pragmas(self, *orders: str) -> None:
         if self.is_file:
             with self._reporting(), self._turn, self._engine.connect() as connection:
-                connection.exec_driver_sql(f"PRAGMA {order}")
+                for order in orders:
+                    connection.exec_driver_sql(f"PRAGMA {order}")
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -97,10 +103,12 @@ class Database:
         except sa.exc.TimeoutError:
             raise UnavailableError(f"The database {self.name} is too busy.") from None
         except sa.exc.DBAPIError as error:
-            passing = isinstance(error, sa.exc.OperationalError) or error.connection_invalidated
+            too_large = (getattr(error.orig, "sqlstate", None) or "").startswith("54")
+            passing = (isinstance(error, sa.exc.OperationalError) and not too_large) or error.connection_invalidated
             cause = str(error.orig).partition("\n")[0]
-            kind = UnavailableError if passing else FactsieveError
-            raise kind(f"Cannot use the database {self.name}: {cause}.") from error
+            if passing:
+                raise UnavailableError(f"Cannot use the database {self.name}: {cause}.") from error
+            raise FactsieveError(f"Cannot use the database{f' {self.name}' * self.is_file}: {cause}.") from error
 
     def _migrate(self, must_exist: bool) -> None:
         with self.transaction() as connection:

@@ -66,6 +66,8 @@ removals = sa.Table(
 )
 library = sa.Table("library", metadata, _required("revision", sa.Integer))
 
+REOPENED = 4
+"""The priority of a check that cited a source which has been withdrawn."""
 checks = sa.Table(
     "checks",
     metadata,
@@ -85,7 +87,7 @@ checks = sa.Table(
     _required("result", Text),
     _required("cached", Text),
     *(sa.Index(f"ix_checks_{name}", name, "number") for name in ("account", "method", "verdict", "basis")),
-    sa.Index("ix_checks_waiting", "priority", "claim_key"),
+    sa.Index("ix_checks_waiting", "priority", "number", "claim_key"),
 )
 check_terms = sa.Table(
     "check_terms",
@@ -152,6 +154,7 @@ reviews = sa.Table(
     _required("published", sa.Boolean),
     _required("private", sa.Boolean),
     _required("check_id", sa.String(32)),
+    _required("settles_item", sa.Boolean),
     # Of the item that was reviewed, of the claim's wording, and of its entry in the library.
     *(_required(name, sa.BigInteger, index=True) for name in ("claim_key", "said_key", "case_key")),
     sa.Column("withdrawn_at", Moment),

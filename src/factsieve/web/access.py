@@ -6,8 +6,9 @@ from typing import Annotated
 from fastapi import Depends, Query, Request
 
 from factsieve.errors import ForbiddenError
-from factsieve.newsroom.records import Account, Role
+from factsieve.newsroom.records import Account
 from factsieve.newsroom.service import Newsroom
+from factsieve.types import Role
 
 LOGIN_COOKIE = "factsieve_login"
 LARGEST_NUMBER = 2**31 - 1

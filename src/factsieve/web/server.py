@@ -7,6 +7,7 @@ import webbrowser
 
 import uvicorn
 
+from factsieve.assembly import SEARCHING
 from factsieve.errors import FactsieveError, InputError
 from factsieve.net.addresses import is_loopback
 from factsieve.newsroom.accounts import Accounts
@@ -22,7 +23,7 @@ def needs_accounts(host: str, accounts: Accounts, *, asked: bool) -> bool:
     needed = asked or not is_loopback(host)
     if needed and not any(account.active for account in accounts.all()):
         raise InputError(
-            f"Serving {'with --accounts' if asked else f'on {host}'} needs an account. "
+            f"Serving {'others' if asked else f'on {host}'} needs an account. "
             "Make one with: factsieve user add NAME --role admin"
         )
     return needed
@@ -47,6 +48,8 @@ def announce(host: str, port: int, *, accounts: bool) -> str:
 
 def serve(newsroom: Newsroom, host: str, port: int, *, accounts: bool = False, open_browser: bool = False) -> None:
     accounts = needs_accounts(host, newsroom.accounts, asked=accounts)
+    if (default := newsroom.menu.choose()).method not in SEARCHING:
+        logger.warning("The default method, %s, ignores reviews. To use them first, add --method auto.", default.method)
     config = uvicorn.Config(
         create_app(newsroom, accounts=accounts),
         log_level="warning",

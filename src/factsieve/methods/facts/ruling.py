@@ -43,8 +43,9 @@ def rule_by_cases(links: list[Link]) -> Ruling | None:
         if not rated:
             return Ruling("unrated", links=same)
         newest = max((link.entry.date for link in rated if link.entry.date), default=None)
-        # Nothing shows that an undated case is the older one, so it keeps its say.
-        current = [link for link in rated if link.entry.date in (newest, None)]
+        # Nothing shows that an undated case is the older one, so it keeps its say, except against our own review.
+        reviewed = [link for link in rated if link.entry.date == newest and link.entry.is_review]
+        current = reviewed or [link for link in rated if link.entry.date in (newest, None)]
         labels = {link.entry.label for link in current}
         if len(labels) > 1:
             return Ruling("cases_disagree", links=current)

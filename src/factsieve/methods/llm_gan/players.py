@@ -57,8 +57,15 @@ def rewrite(
     most = llm.settings.max_strategy_words
     fields = [Field("strategy", words=most or _UNBOUNDED_WORDS)]
     template = f"llm_gan/prompts/{language}/rewrite-{player}"
-    (answer,) = llm.ask([compose(llm, template, fields, opened(Item()), current=current, lessons=lessons, **values)])
-    text = plain(answer.values.get("strategy", ""))
+
+    def ask(shown: str) -> str:
+        (answer,) = llm.ask([compose(llm, template, fields, opened(Item()), current=shown, lessons=lessons, **values)])
+        return plain(answer.values.get("strategy", ""))
+
+    text = ask(current)
+    # A small model often copies the strategy that it is shown. Shown none, it has to draw on the lessons.
+    if player == "detector" and current and text == current and (learned := ask("")) not in current:
+        text = f"{learned} {current}"
     return (_cut(text, most) if most else text) or current
 
 

@@ -60,7 +60,7 @@ def batch_results(batch: str, room: Room, account: Anyone, format: TableFormat =
 def send_to_review(
     batch: str, room: Room, account: Anyone, row: Annotated[int | None, Query(ge=1, le=LARGEST_NUMBER)] = None
 ) -> dict[str, int]:
-    """Put one row, or else the first 1,000 likely fakes, into the history and the queue."""
+    """Put one row, or else the next 1,000 likely fakes, into the history and the queue."""
     return {"sent": room.batches.send_to_review(room.batches.get(batch, account), row)}
 
 

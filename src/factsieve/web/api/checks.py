@@ -100,9 +100,9 @@ async def compare(given: ToCompare, room: Room, account: Anyone) -> list[Check]:
 
 
 @router.get("/comparisons/{comparison}")
-def get_comparison(comparison: str, room: Room) -> list[Check]:
+def get_comparison(comparison: str, room: Room, account: Anyone) -> list[Check]:
     """The checks of one comparison."""
-    return room.history.comparison(comparison)
+    return room.history.comparison(comparison, account)
 
 
 @router.get("/checks")
@@ -122,9 +122,9 @@ def export_checks(query: Annotated[Export, Query()], room: Room, account: Anyone
 
 
 @router.get("/checks/{check_id}")
-def get_check(check_id: str, room: Room) -> Check:
-    """One check. Any account that has its id may read it."""
-    return room.history.get(check_id)
+def get_check(check_id: str, room: Room, account: Anyone) -> Check:
+    """One check. Any account that has its id may read it, unless it is private."""
+    return room.history.get(check_id, account)
 
 
 @router.delete("/checks/{check_id}", status_code=204)

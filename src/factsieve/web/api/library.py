@@ -37,11 +37,16 @@ class NewSource(BaseModel):
         if not self.text:
             if not self.url:
                 raise InputError("Give a text, a link or a file.")
+            self.require_no_details()
             return self.url
-        own = {name.casefold(): meaning for name, meaning in settings.ratings.items()}.get(self.rating.casefold())
-        label = None if own == "neither" else own or label_of_rating(self.rating)
+        own = settings.rating_named(self.rating)
+        label = own[1] if own else label_of_rating(self.rating)
         named = {name: getattr(self, name) or None for name in ("url", "title", "rating", "date")}
         return Item(text=self.text, label=label, **named)
+
+    def require_no_details(self) -> None:
+        if self.title or self.rating or self.date:
+            raise InputError("A title, rating or date goes with a typed text. A file or a link brings its own.")
 
 
 class SourceFile(TableForm):
@@ -62,7 +67,7 @@ def list_entries(room: Room, kind: Kind | None = None, cursor: Cursor = None, li
     """Cases and evidence, newest first."""
     start = cursor or 0
     entries = [Listed(**dict(each), handle_=each.handle) for each in room.library.newest(kind, start, limit + 1)]
-    return Page(results=entries[:limit], next=start + limit if len(entries) > limit else None)
+    return Page.starting_at(start, limit, entries)
 
 
 @router.get("/library/search")

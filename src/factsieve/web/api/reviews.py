@@ -9,6 +9,7 @@ from factsieve.newsroom import decisions, exports
 from factsieve.newsroom.events import list_events
 from factsieve.newsroom.records import PAGE_SIZE, Event, Page, Review, Waiting
 from factsieve.newsroom.reviewing import Decision
+from factsieve.newsroom.waiting import review_queue
 from factsieve.web.access import Cursor, Reviewer, Room, Size
 from factsieve.web.downloads import download, in_bulk
 
@@ -26,7 +27,7 @@ class Withdrawal(BaseModel):
 @router.get("/queue")
 def queue(room: Room, _: Reviewer, cursor: Cursor = None, limit: Size = PAGE_SIZE) -> Page[Waiting]:
     """What waits for a person, the most urgent first, with repeats grouped."""
-    return room.reviewing.queue(cursor, limit)
+    return review_queue(room.database, room.history, cursor, limit)
 
 
 @router.delete("/queue/{check_id}", status_code=204)
@@ -62,7 +63,7 @@ def export_reviews(room: Room, _: Reviewer, format: Literal["training", "claimre
 
 
 @router.get("/reviews/{review_id}")
-def get_review(review_id: str, room: Room) -> Review:
+def get_review(review_id: str, room: Room, _: Reviewer) -> Review:
     """One review."""
     return decisions.get_review(room.database, review_id)
 

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Path, Request, Response
 
 from factsieve.errors import NotFoundError
+from factsieve.newsroom.batches import MOST_SENT_TO_REVIEW
 from factsieve.web.access import LARGEST_NUMBER, Anyone, Cursor, Room
 from factsieve.web.pages.checks import cited_reviews
 from factsieve.web.pages.forms import Done, chosen, go, go_when_done
@@ -48,7 +49,7 @@ def row_page(
     job = room.batches.get(batch, account)
     if not (found := room.batches.rows(job, row - 1, 1).results):
         raise NotFoundError("That row has no result.")
-    withdrawn, cited = room.batches.withdrawn_sources(job, row), cited_reviews(room, found)
+    withdrawn, cited = room.batches.withdrawn_sources(job, row, row).get(row, []), cited_reviews(room, found)
     return render(request, "row", job=job, row=row, verdict=found[0], withdrawn=withdrawn, reviews=cited)
 
 
@@ -61,9 +62,8 @@ def submit_rows(
     row: Annotated[int | None, Form(ge=1, le=LARGEST_NUMBER)] = None,
 ) -> Response:
     sent = room.batches.send_to_review(room.batches.get(batch, account), row)
-    return go(
-        request, f"/batches/{batch}", f"Rows now in the history, and in the queue unless rated already: {sent:,}."
-    )
+    more = " Send again for the next ones." * (sent == MOST_SENT_TO_REVIEW)
+    return go(request, f"/batches/{batch}", f"Rows newly sent to the history and the queue: {sent:,}.{more}")
 
 
 @router.post("/{batch}/retry")

@@ -1,9 +1,11 @@
 """Checking, results and the history."""
 
+import re
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Literal
 
-from fastapi import APIRouter, Form, Request, Response, UploadFile
+from fastapi import APIRouter, Request, Response, UploadFile
+from pydantic import BaseModel
 
 from factsieve.errors import InputError
 from factsieve.net.addresses import is_link
@@ -11,6 +13,7 @@ from factsieve.newsroom.decisions import reviews_by_id
 from factsieve.newsroom.history import Filters
 from factsieve.newsroom.records import Review
 from factsieve.newsroom.service import Newsroom
+from factsieve.reading.rows import MAX_TEXT_CHARACTERS
 from factsieve.types import Item, Verdict
 from factsieve.web.access import Anyone, Cursor, Room
 from factsieve.web.checking import check_with, read_item, uploaded
@@ -20,6 +23,15 @@ from factsieve.web.rendering import render
 router = APIRouter()
 
 _RECENT = 5
+# A path may be in any script, but a Chinese post that opens with a link has punctuation.
+_ONE_LINK = re.compile(r"[^\s，。！？、；：]+")
+
+
+class CheckForm(BaseModel):
+    text: str = ""
+    file: UploadFile | Literal[""] = ""
+    choice: list[str]
+    private: bool = False
 
 
 def cited_reviews(room: Newsroom, verdicts: Sequence[Verdict]) -> dict[str, Review]:
@@ -34,27 +46,21 @@ def check_page(request: Request, room: Room, account: Anyone) -> Response:
 
 
 @router.post("/checks")
-async def submit_check(
-    request: Request,
-    room: Room,
-    account: Anyone,
-    text: Annotated[str, Form()] = "",
-    file: UploadFile | None = None,
-    choice: Annotated[list[str] | None, Form()] = None,
-    private: Annotated[bool, Form()] = False,
-) -> Response:
+async def submit_check(request: Request, room: Room, account: Anyone) -> Response:
+    form = await request.form(max_part_size=4 * MAX_TEXT_CHARACTERS)
+    given = CheckForm.model_validate(dict(form) | {"choice": form.getlist("choice")})
     # A browser sends every line break as CR LF.
-    text, upload = text.replace("\r\n", "\n").strip(), await uploaded(file)
+    text, upload = given.text.replace("\r\n", "\n").strip(), await uploaded(given.file or None)
     if bool(text) == bool(upload):
         raise InputError(
             "Give either a text or a file, not both." if text else "Paste a text or a link, or add a file."
         )
-    choices = [chosen(room.menu, each) for each in choice or [""]]
+    choices = [chosen(room.menu, each) for each in given.choice or [""]]
 
     async def work() -> Done:
-        source = upload or (text if is_link(text) and len(text.split()) == 1 else None)
+        source = upload or (text if is_link(text) and _ONE_LINK.fullmatch(text) else None)
         item = await read_item(source) if source else Item(text=text)
-        item.private |= private
+        item.private |= given.private
         first, *_ = await check_with(room, item, choices, account)
         return Done(f"/comparisons/{first.comparison}" if first.comparison else f"/checks/{first.check_id}")
 
@@ -62,14 +68,14 @@ async def submit_check(
 
 
 @router.get("/checks/{check_id}")
-def result_page(check_id: str, request: Request, room: Room) -> Response:
-    check = room.history.get(check_id)
+def result_page(check_id: str, request: Request, room: Room, account: Anyone) -> Response:
+    check = room.history.get(check_id, account)
     return render(request, "result", check=check, reviews=cited_reviews(room, [check]))
 
 
 @router.get("/comparisons/{comparison}")
-def comparison_page(comparison: str, request: Request, room: Room) -> Response:
-    return render(request, "comparison", checks=room.history.comparison(comparison))
+def comparison_page(comparison: str, request: Request, room: Room, account: Anyone) -> Response:
+    return render(request, "comparison", checks=room.history.comparison(comparison, account))
 
 
 @router.post("/checks/{check_id}/delete")

@@ -25,7 +25,7 @@ class Done(NamedTuple):
 
 def chosen(menu: Menu, value: str) -> Choice:
     method, _, model = value.partition(":")
-    return menu.choose(method, model) if value else menu.choices[0]
+    return menu.choose(method, model) if value else menu.choose()
 
 
 def go(request: Request, location: str, message: str = "") -> Response:

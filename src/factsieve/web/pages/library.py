@@ -48,8 +48,7 @@ def library_page(
         }
         page: Page[Entry] = Page(results=list(found.values()), next=None)
     else:
-        entries = room.library.newest(only, start, PAGE_SIZE + 1)
-        page = Page(results=entries[:PAGE_SIZE], next=start + PAGE_SIZE if len(entries) > PAGE_SIZE else None)
+        page = Page.starting_at(start, PAGE_SIZE, room.library.newest(only, start, PAGE_SIZE + 1))
     return render(request, "library", page=page, counts=room.library.counts())
 
 
@@ -61,6 +60,8 @@ async def submit_source(
     upload = await uploaded(form.file)
     if upload and (typed.text or typed.url):
         raise InputError("Give either a file, or a text or link, not both.")
+    if upload:
+        typed.require_no_details()
     source = upload or typed.source(room.settings)
 
     async def work() -> Done:

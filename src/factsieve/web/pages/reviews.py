@@ -8,6 +8,7 @@ from factsieve.newsroom.decisions import get_review, list_reviews
 from factsieve.newsroom.events import list_events
 from factsieve.newsroom.matching import statements_of
 from factsieve.newsroom.reviewing import Decision
+from factsieve.newsroom.waiting import review_queue
 from factsieve.text.sentences import PASSAGE_LENGTH
 from factsieve.web.access import Cursor, Reviewer, Room
 from factsieve.web.pages.checks import cited_reviews
@@ -22,7 +23,7 @@ _MOST_CLAIMS_OFFERED = 12
 
 @router.get("/review")
 def queue_page(request: Request, room: Room, _: Reviewer, cursor: Cursor = None) -> Response:
-    return render(request, "queue", page=room.reviewing.queue(cursor))
+    return render(request, "queue", page=review_queue(room.database, room.history, cursor))
 
 
 @router.get("/review/decided")

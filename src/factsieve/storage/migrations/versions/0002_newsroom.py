@@ -37,7 +37,7 @@ def upgrade() -> None:
         sa.Column("comparison", ID, index=True),
         *required(sa.Text, "item", "cached", "searchable", "result"),
         *(sa.Index(f"ix_checks_{name}", name, "number") for name in ("account", "method", "verdict", "basis")),
-        sa.Index("ix_checks_waiting", "priority", "claim_key"),
+        sa.Index("ix_checks_waiting", "priority", "number", "claim_key"),
     )
     op.create_table(
         "check_terms",
@@ -88,7 +88,7 @@ def upgrade() -> None:
         sa.Column("label", WORD),
         sa.Column("source", sa.Text),
         sa.Column("expires", sa.Date),
-        *required(sa.Boolean, "published", "private"),
+        *required(sa.Boolean, "published", "private", "settles_item"),
         *required(ID, "check_id"),
         *required(sa.BigInteger, "claim_key", "said_key", "case_key", index=True),
         sa.Column("withdrawn_at", sa.DateTime),
