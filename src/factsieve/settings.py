@@ -92,6 +92,8 @@ class Settings(Routing):
     batch_size: int = Field(16, ge=1)
     learning_rate: float | None = Field(None, gt=0)
     second_stage: bool = True
+    neighbours: bool = True
+    time_budget: float | None = Field(None, gt=0)
 
     llm: str | None = None
     llm_url: str | None = Field(None, repr=False)

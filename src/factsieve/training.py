@@ -24,6 +24,7 @@ from factsieve.evaluation.separation import announce_split
 from factsieve.evaluation.splitting import val_is_harder
 from factsieve.evaluation.trials import as_sources, blinded, random_rows, settings_with
 from factsieve.methods.blend import Trust
+from factsieve.methods.budget import Budget
 from factsieve.methods.learning import LEARNERS
 from factsieve.methods.resources import Resources
 from factsieve.methods.rounds import Round, in_steps
@@ -40,6 +41,7 @@ from factsieve.types import Item
 logger = logging.getLogger(__name__)
 
 _FEWEST_EVIDENCE_VERDICTS = 100
+_VOTES = "The nearest training items vote too. For that, the folder holds hashes of the rare n-grams that they share."
 
 
 class _Fitted(NamedTuple):
@@ -72,7 +74,7 @@ def train(
     if method not in LEARNERS:
         raise InputError(f"Cannot train the method '{method}'. Choose from: {', '.join(LEARNERS)}.")
     settings = settings_with(settings, overrides, use_home=True)
-    folder = Path(out).expanduser()
+    folder, budget = Path(out).expanduser(), Budget.of(method, settings)
     cases, evidence = as_sources(cases), as_sources(evidence)
     check_destination(folder, force=force, inputs=_paths(train, val, real_news, *cases, *evidence))
     searches = method in SEARCHING
@@ -87,12 +89,14 @@ def train(
     work = folder.resolve().with_name(f".{folder.resolve().name}.training")
     opened = open_llm(settings, llm) if method in ASKING or settings.harden else None
     searched = open_sources(library, cases, evidence, columns, settings).searched if searches else None
-    resources = replace(gather_resources(settings, searched, opened), training=True)
+    resources = replace(gather_resources(settings, searched, opened), training=True, budget=budget)
     if real_news is not None:
         resources = replace(resources, real_news=_load_real_news(real_news, columns, method))
     _keep_private_rows_here(method, [*examples, *validation, *resources.real_news], resources)
     if settings.harden:
         resources = _hardening(method, examples, resources)
+    if budget.minutes and method == "auto":
+        logger.info("Expect a minute for the screen, and up to %g in all if more stages are tried.", budget.minutes)
     fitted = _fit(LEARNERS[method](examples, validation, resources, work), needs_claim=method in ASKING)
     with_library = method == "auto" and resources.library is not None
     left, evidence_scores = _route(fitted, resources) if with_library else (np.arange(len(fitted.held_out)), None)
@@ -205,8 +209,12 @@ def _route(fitted: _Fitted, resources: Resources) -> tuple[NDArray[np.int64], He
     assert resources.library
     settings = resources.settings
     rows = random_rows(len(fitted.held_out), settings.routed_sample, settings.seed)
-    items = [blinded(fitted.held_out[row]) for row in rows]
-    findings = in_steps("Checking held-out items against the library", items, Router(resources.library, settings).judge)
+    rows = np.random.default_rng(settings.seed).permutation(rows)  # so that any first part is a fair sample
+    items, judge = [blinded(fitted.held_out[row]) for row in rows], Router(resources.library, settings).judge
+    findings = in_steps(
+        "Checking held-out items against the library", items, judge, deadline=resources.budget.deadline(0.95)
+    )
+    rows = rows[: len(findings)]
     left = rows[[not finding.final for finding in findings]]
     strengths = {
         row: finding.score
@@ -241,6 +249,7 @@ def _validate_llm(
 def _notes(scorer: Scorer, trust: Trust | None, resources: Resources) -> list[str]:
     return [
         *(scorer.notes if isinstance(scorer, Consulting) else ()),
+        *([_VOTES] if getattr(getattr(scorer, "screen", scorer), "vote_weight", 0) else ()),
         *([trust.note] if trust else ()),
         *([resources.hardener.note] if resources.hardener else ()),
     ]

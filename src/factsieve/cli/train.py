@@ -33,6 +33,9 @@ def train(
         Literal["publisher", "date"] | None,
         typer.Option("--split-by", help="Calibrate on other publishers, or on later items, than were learned from."),
     ] = None,
+    time_budget: Annotated[
+        float | None, typer.Option("--time-budget", metavar="MINUTES", help="For auto, where it is 30, and for slim.")
+    ] = None,
     max_error: options.MaxError = None,
     fake_rate: options.FakeRate = None,
     seed: options.Seed = None,
@@ -68,6 +71,7 @@ def train(
             fake_rate=fake_rate,
             seed=seed,
             split_by=split_by,
+            time_budget=time_budget,
             view=view,
             keep=keep,
             encoder=encoder,

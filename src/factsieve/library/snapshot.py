@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from factsieve.library.entry import closeness
 from factsieve.library.segment import count_terms
 from factsieve.runtime.encoders import embed_once
 from factsieve.runtime.spec import Precision
-from factsieve.text.language import detect_language
+from factsieve.text.language import ENGLISH, detect_language
 from factsieve.text.sentences import Span
 from factsieve.text.words import plain
 from factsieve.types import Kind
@@ -22,6 +22,7 @@ _BM25_SATURATION = 1.2
 _BM25_LENGTH_WEIGHT = 0.75
 _SHORTLIST = 1000
 _SPARE_ROWS = 8
+_STRAY_SHARE, _STRAY_OVERLAP = 0.01, 0.15
 
 Floats = NDArray[np.floating]
 
@@ -29,6 +30,8 @@ Floats = NDArray[np.floating]
 class Query(NamedTuple):
     text: str
     as_of: dt.date | None = None
+    to_decide: bool = False
+    """Whether only passages that could settle a claim are wanted, and those have to share words with it."""
 
 
 class Hit(NamedTuple):
@@ -47,6 +50,8 @@ class Snapshot:
     def __init__(self, blocks: Sequence[Block], precision: Precision) -> None:
         self._blocks, self._precision = blocks, precision
         self._size = sum(int(block.alive.sum()) for block in blocks)
+        foreign = sum(int(block.alive.sum()) for block in blocks if not block.passages.english)
+        self._has_strays = foreign < _STRAY_SHARE * self._size
         self._holders: NDArray[np.int32] = reduce(np.add, (block.holders() for block in blocks))
         words = sum(block.lengths[block.alive].sum(dtype=np.float64) for block in blocks)
         usual = float(max(words / max(self._size, 1), 1))
@@ -55,32 +60,39 @@ class Snapshot:
     def search(self, queries: Sequence[Query], kinds: Sequence[Kind | None], top: int) -> list[list[list[Hit]]]:
         """For each query and each kind, the best passages by words and meaning together."""
         texts = [plain(query.text) for query in queries]
-        vectors = [embed_once(block.passages.encoder, texts, self._precision) for block in self._blocks]
-        results = []
-        for row, (query, terms) in enumerate(zip(queries, _terms_of(texts), strict=True)):
-            found: list[list[Hit]] = [[] for _ in kinds]
-            for block, overlap, embedded in zip(self._blocks, self._overlaps(terms), vectors, strict=True):
-                rough, current = closeness(block.rough_similarity(embedded[row]), overlap), block.current(query.as_of)
-                for hits, kind in zip(found, kinds, strict=True):
+        terms, found = _terms_of(texts), [[list[Hit]() for _ in kinds] for _ in queries]
+        for block, damping in zip(self._blocks, self._damping, strict=True):
+            overlap_of = partial(self._overlap, block, damping)
+            rows = [
+                row
+                for row, query in enumerate(queries)
+                if not (query.to_decide and self._is_stray(block, texts[row]))
+                or overlap_of(terms[row]).max() >= _STRAY_OVERLAP
+            ]
+            vectors = embed_once(block.passages.encoder, [texts[row] for row in rows], self._precision) if rows else ()
+            for row, vector in zip(rows, vectors, strict=True):
+                overlap, current = overlap_of(terms[row]), block.current(queries[row].as_of)
+                rough = closeness(block.rough_similarity(vector), overlap)
+                for hits, kind in zip(found[row], kinds, strict=True):
                     allowed = current & (block.is_case == (kind == "case")) if kind else current
                     shortlist = _best(rough, allowed, top + (_SPARE_ROWS if block.signs is None else _SHORTLIST))
-                    hits += _hits(block, shortlist, embedded[row], overlap, top)
-            results.append([sorted(hits, key=_rank)[:top] for hits in found])
-        return results
+                    hits += _hits(block, shortlist, vector, overlap, top) if len(shortlist) else ()
+        return [[sorted(hits, key=_rank)[:top] for hits in by_kind] for by_kind in found]
+
+    def _is_stray(self, block: Block, text: str) -> bool:
+        """A few foreign entries in an English library would make every English claim pay for a second encoder."""
+        return self._has_strays and not block.passages.english and detect_language(text) == ENGLISH
 
     def _rarity(self, terms: NDArray[np.int32]) -> Floats:
         holders = self._holders[terms]
         rarity: Floats = np.log1p((self._size - holders + 0.5) / (holders + 0.5))
         return rarity
 
-    def _overlaps(self, terms: NDArray[np.int32]) -> list[Floats]:
-        rarity, overlaps = self._rarity(terms), []
-        weights = (rarity * (_BM25_SATURATION + 1) / max(rarity.sum(), 1e-9)).astype(np.float32)
-        for block, damping in zip(self._blocks, self._damping, strict=True):
-            postings = block.postings[terms]
-            postings.data /= postings.data + damping[postings.indices]
-            overlaps.append(weights @ postings)
-        return overlaps
+    def _overlap(self, block: Block, damping: Floats, terms: NDArray[np.int32]) -> Floats:
+        rarity, postings = self._rarity(terms), block.postings[terms]
+        postings.data /= postings.data + damping[postings.indices]
+        overlap: Floats = (rarity * (_BM25_SATURATION + 1) / max(rarity.sum(), 1e-9)).astype(np.float32) @ postings
+        return overlap
 
 
 def _terms_of(texts: Sequence[str]) -> list[NDArray[np.int32]]:

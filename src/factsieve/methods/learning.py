@@ -13,7 +13,8 @@ from factsieve.evaluation.splitting import Split, plan_splits, set_aside
 from factsieve.methods.resources import Resources
 from factsieve.methods.rounds import Round, round_of_calls
 from factsieve.methods.screen import Screen
-from factsieve.methods.screen.fitting import fit_screen
+from factsieve.methods.screen.fitting import choose_penalty, fit_screen
+from factsieve.methods.screen.tuning import fit_screens
 from factsieve.types import Item
 
 logger = logging.getLogger(__name__)
@@ -21,6 +22,7 @@ logger = logging.getLogger(__name__)
 _STOP_SHARE = 0.1
 _TUNE_SHARE = 0.2
 _FEWEST_FOR_AN_EXPERT = 200
+_LEAD_FOR_A_SOFTER_MARGIN = 0.004
 
 
 Learner = Callable[[Sequence[Item], Sequence[Item], Resources, Path], Iterator[Round]]
@@ -40,42 +42,52 @@ def _slim(train: Sequence[Item], val: Sequence[Item], resources: Resources, work
 
     settings = resources.settings
     learn, tune, held_out = set_aside(train, val, _STOP_SHARE, settings.seed, settings.split_by)
-    yield Round(fit_slim(resources.hardened(learn), tune, settings, work), Split([*learn, *tune], held_out))
+    yield Round(
+        fit_slim(resources.hardened(learn), tune, settings, work, resources.budget), Split([*learn, *tune], held_out)
+    )
 
 
 def _auto(train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path) -> Iterator[Round]:
-    settings, rounds = resources.settings, None
+    settings = resources.settings
+    splits, better = plan_splits(train, val, settings.seed, settings.split_by), None
+    penalty = choose_penalty(*splits[1], settings.seed, _LEAD_FOR_A_SOFTER_MARGIN)
+    rounds = list(map(Round, fit_screens(splits, resources, penalty), splits))
     try:
-        if settings.second_stage and resources.has_evidence and len(train) >= _FEWEST_FOR_AN_EXPERT:
+        may_try = settings.second_stage and not resources.budget.is_mostly_spent()
+        if may_try and resources.has_evidence and len(train) >= _FEWEST_FOR_AN_EXPERT:
             from factsieve.methods.rgpa.learning import try_expert
 
-            rounds = try_expert(train, val, resources, work)
-        if settings.second_stage and not rounds:
-            rounds = _with_second_stage(train, val, resources, work)
+            better = try_expert(train, val, resources, work)
+        if settings.second_stage and not better:
+            better = _with_second_stage(rounds, penalty, train, val, resources, work)
     except ModelUnavailableError as error:
         if settings.encoder:
             raise
         logger.warning("%s Training the screen alone.", error)
-    yield from rounds or _screen(train, val, resources, work)
+    yield from better or rounds
 
 
 def _with_second_stage(
-    train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path
+    screens: list[Round], penalty: float, train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path
 ) -> list[Round] | None:
     from factsieve.methods import handover
     from factsieve.methods.cascade import Cascade
 
-    settings = resources.settings
+    settings, vote_weight = resources.settings, cast(Screen, screens[0].scorer).vote_weight or None
     learn, tune, held_out = set_aside(train, val, _TUNE_SHARE, settings.seed, settings.split_by)
-    screen_scores = fit_screen(resources.hardened(learn), settings.seed).score(tune).log_odds
+    screen = fit_screen(resources.hardened(learn), settings.seed, penalty, vote_weight=vote_weight)
+    screen_scores = screen.score(tune).log_odds
     is_fake = np.array([item.label == "fake" for item in tune])
     if not handover.has_room_to_help(screen_scores, is_fake):
         logger.info("The screen makes too few held-out mistakes to test an encoder on, so it works alone.")
         return None
     from factsieve.methods.slim.fitting import fit_slim
 
-    logger.info("Trying an encoder on what the screen is unsure of. To skip this, use --method screen.")
-    slim = fit_slim(resources.hardened(learn), tune, settings, work)
+    if resources.budget.is_mostly_spent():
+        logger.info("The time budget leaves no room to try an encoder.")
+        return None
+    logger.info("Trying an encoder on what the screen is unsure of. To skip this, use --set second_stage=false.")
+    slim = fit_slim(resources.hardened(learn), tune, settings, work, resources.budget)
     unsure = [tune[at] for at in np.flatnonzero(handover.unsure(screen_scores))]
     blend = handover.fit_handover(screen_scores, slim.score(unsure).log_odds, is_fake)
     if blend is None:
@@ -86,10 +98,10 @@ def _with_second_stage(
     # The encoder has seen most folds, so there the screen alone, the weaker judge, stands in for the pair.
     unseen = set(map(id, held_out))
     return [
-        Round(Cascade(cast(Screen, screen), slim, blend), split)
+        Round(Cascade(cast(Screen, scorer), slim, blend), split)
         if unseen.issuperset(map(id, split.held_out)) or split.learn is train
-        else Round(screen, split)
-        for screen, split, _ in _screen(train, val, resources, work)
+        else Round(scorer, split)
+        for scorer, split, _ in screens
     ]
 
 

@@ -1,10 +1,11 @@
 """What a method may consult beside its own weights."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from factsieve.errors import InputError
+from factsieve.methods.budget import Budget
 from factsieve.settings import Settings
 from factsieve.types import Item
 
@@ -25,6 +26,7 @@ class Resources:
     """LLM-GAN's, for the LLM that reasons."""
     real_news: Sequence[Item] = ()
     hardener: "Hardener | None" = None
+    budget: Budget = field(default_factory=Budget)
 
     def hardened(self, items: Sequence[Item]) -> Sequence[Item]:
         return self.hardener.extend(items) if self.hardener else items

@@ -1,5 +1,7 @@
 """What every method's training yields, and the steps that it takes over held-out items."""
 
+import math
+import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -15,6 +17,7 @@ Result = TypeVar("Result")
 
 _STEP = 32
 _MOST_FAILED = 0.2
+_FEWEST_BY_A_DEADLINE = 96
 
 
 class Round(NamedTuple):
@@ -31,8 +34,9 @@ def in_steps(
     given: Sequence[Given],
     work: Callable[[Sequence[Given]], Sequence[Result]],
     error_of: Callable[[Result], str | None] = lambda _: None,
+    deadline: float = math.inf,
 ) -> list[Result]:
-    """Slow work with a progress bar. It stops early if an LLM fails on many items."""
+    """Slow work with a progress bar. It fails if an LLM fails on many items, and leaves off at a `deadline`."""
     results: list[Result] = []
     errors: list[str] = []
     if not given:
@@ -45,6 +49,8 @@ def in_steps(
             if len(errors) > _MOST_FAILED * len(results):
                 raise FactsieveError(f"{title} stopped: {len(errors):,} of {len(results):,} items failed. {errors[0]}")
             advance(len(done))
+            if time.monotonic() > deadline and len(results) >= _FEWEST_BY_A_DEADLINE:
+                break
     return results
 
 

@@ -50,8 +50,13 @@ def mixed_precision() -> torch.autocast:
     return torch.autocast("cpu", torch.bfloat16, enabled=native)
 
 
-def fit(job: Job, *, epochs: int, batch_size: int, seed: int, checkpoint_file: Path) -> None:
-    """Train until validation stops improving, and leave the module at its best epoch."""
+def fit(
+    job: Job, *, epochs: int, batch_size: int, seed: int, checkpoint_file: Path, deadline: float = math.inf
+) -> None:
+    """Train until validation stops improving, and leave the module at its best epoch.
+
+    A run that is too slow for the `deadline`, on the monotonic clock, winds its learning rate down early and stops.
+    """
     module, optimizers = job.module, _optimizers(job)
     standing, best = checkpoint.Standing(), checkpoint.Weights()
     if checkpoint_file.exists():
@@ -59,6 +64,11 @@ def fit(job: Job, *, epochs: int, batch_size: int, seed: int, checkpoint_file: P
         logger.info("Resuming an interrupted run at step %d.", standing.step)
     per_epoch = math.ceil(len(job.lengths) / batch_size)
     total, saved_at = epochs * per_epoch, time.monotonic()
+    started = saved_at
+
+    def time_used() -> float:
+        return (time.monotonic() - started) / max(deadline - started, 1e-9)
+
     with progress.task(job.title, total) as advance:
         advance(standing.step)
         while standing.step < total and standing.epochs_since_best < _PATIENCE:
@@ -67,9 +77,15 @@ def fit(job: Job, *, epochs: int, batch_size: int, seed: int, checkpoint_file: P
             for batch in _batches(job.lengths, batch_size, np.random.default_rng([seed, epoch]))[done:]:
                 # Seeding every step makes a resumed run end where an unbroken one would.
                 torch.manual_seed(seed * total + standing.step)
-                _step(job, optimizers, batch, _schedule(standing.step / total, 1 / total))
+                # Until half the time is gone the clock has no say, so a run that is on time always repeats.
+                hurried = min(max(standing.step / total, 2 * time_used() - 1), 1 - 1 / total)
+                _step(job, optimizers, batch, _schedule(hurried, 1 / total))
                 standing.step += 1
                 advance(1)
+                if time_used() >= 1:
+                    logger.info("The time budget ends this after %d of %d steps.", standing.step, total)
+                    standing.step = total
+                    break
                 if standing.step % per_epoch and time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
                     checkpoint.save(checkpoint_file, standing, module, optimizers, best)
                     saved_at = time.monotonic()

@@ -1,7 +1,9 @@
 """The case route: is this the very claim that someone already checked?"""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from factsieve.library.entry import Passage
 from factsieve.methods.facts import stance
@@ -22,6 +24,15 @@ _DENIAL_ODDS = 1.0
 _MIN_SHARE = 0.55
 _MIN_SIMILARITY = 0.75
 _ECHO_SHARE = 0.75
+_OPENING = re.compile(r"\b[a-z]{4}")
+_MIN_ROUGH_SHARE, _FEWEST_OPENINGS = 0.25, 4
+_LONGEST_REMEMBERED = 2000
+_remembered_letters = lru_cache(maxsize=8192)(letters)
+
+
+def _letters(text: str) -> str:
+    """One claim is compared with a dozen cases, and the same cases keep coming up."""
+    return _remembered_letters(text) if len(text) <= _LONGEST_REMEMBERED else letters(text)
 
 
 @dataclass(frozen=True)
@@ -115,10 +126,8 @@ def repeats(text: str, passage: Passage) -> Link | None:
     """The one test that needs no stance model: the same text but for case, spacing and punctuation."""
     entry = passage.entry
     # Sizing up first spares a short claim from reading a long case.
-    if len(entry.text) < 3 * len(text) + 200 and letters(text) in {
-        letters(entry.text),
-        letters(entry.content),
-    } - {""}:
+    comparable = len(entry.text) < 3 * len(text) + 200
+    if comparable and (own := _letters(text)) and own in (_letters(entry.text), _letters(entry.content)):
         return Link(entry, passage.text, "same_claim", IDENTICAL)
     return None
 
@@ -128,6 +137,8 @@ def ask_about_case(statement: Statement, item: str, passage: Passage) -> CaseQue
     if passage.text != passage.entry.text.strip():
         return None
     claim, case = statement.text, plain(passage.text)
+    if passage.english and passage.similarity < _MIN_SIMILARITY and _rough_share(case, claim) < _MIN_ROUGH_SHARE:
+        return None
     language = detect_language(f"{claim} {case}")
     ours, theirs = read_terms(claim, language), read_terms(case, language)
     share = theirs.share_in(ours)
@@ -135,3 +146,9 @@ def ask_about_case(statement: Statement, item: str, passage: Passage) -> CaseQue
     if not close or not stance.covers(language) or cues.is_question(case, language):
         return None
     return CaseQuestion(passage, ours, theirs, read_terms(item, language), statement.disowned)
+
+
+def _rough_share(case: str, claim: str) -> float:
+    """By the openings of words. It spares most candidates the cost of being read properly."""
+    theirs, ours = (set(_OPENING.findall(text.casefold())) for text in (case, claim))
+    return len(theirs & ours) / len(theirs) if len(theirs) >= _FEWEST_OPENINGS else 1.0

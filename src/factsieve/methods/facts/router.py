@@ -88,7 +88,7 @@ class Router:
     def _search(self, inquiries: list[_Inquiry]) -> None:
         asked: dict[Query, list[_Inquiry]] = {}
         for inquiry in inquiries:
-            asked.setdefault(Query(inquiry.statement.text, inquiry.item.date), []).append(inquiry)
+            asked.setdefault(Query(inquiry.statement.text, inquiry.item.date, to_decide=True), []).append(inquiry)
         found = self._library.nearest(list(asked), ["case", "evidence"], _CANDIDATES)
         for askers, (cases, documents) in zip(asked.values(), found, strict=True):
             credible = [each for each in documents if not each.entry.is_distrusted(self._settings.credibility)]

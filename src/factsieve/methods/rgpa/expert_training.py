@@ -25,6 +25,7 @@ from factsieve.methods.rgpa.reading import Reading, passage_text, read
 from factsieve.methods.rounds import in_steps
 from factsieve.methods.screen import Screen
 from factsieve.methods.screen.fitting import choose_penalty, fit_screen
+from factsieve.methods.screen.tuning import fit_screens
 from factsieve.methods.slim.defaults import main_language
 from factsieve.runtime import training_loop
 from factsieve.runtime.llm import LLM, llm_for
@@ -71,7 +72,7 @@ def train_expert(
     settings = resources.settings
     llm = resources.needed_llm("descriptions=llm needs an LLM.") if by_llm else None
     splits = plan_splits(train, val, settings.seed, settings.split_by, every_fold=True)
-    unseen_by = _unseen_by(splits, settings.seed)
+    unseen_by = _unseen_by(splits, settings.seed, resources.budget.scale)
     items = [item for group in unseen_by for item in group]
     english = main_language([item.content for item in train]) == ENGLISH
     encoder = settings.search_encoder if english else settings.search_encoder_multilingual
@@ -84,19 +85,17 @@ def train_expert(
     is_fake = np.array([item.label == "fake" for item in items])
     wording, fragment_wording = list[float](), list[np.ndarray]()
     penalty = choose_penalty(*splits[1], settings.seed)
-    with progress.task("Training the screens", len(splits)) as advance:
-        for number, split in enumerate(splits):
+    screens = fit_screens(splits, resources, penalty)
+    with progress.task("Training the evidence screen", len(splits)) as advance:
+        for number, screen in enumerate(screens):
             taught = [(readings[row], items[row]) for row in _learning_rows(split_of, number)]
-            pair = (
-                fit_screen(resources.hardened(split.learn), settings.seed, penalty),
-                _fit_evidence_screen(taught, settings.seed, penalty),
-            )
+            of_evidence = _fit_evidence_screen(taught, settings.seed, penalty)
             if not number:
-                screen, evidence_screen = pair
+                evidence_screen = of_evidence
             if unseen_by[number]:
-                wording += pair[0].score(unseen_by[number]).log_odds.tolist()
+                wording += screen.score(unseen_by[number]).log_odds.tolist()
                 fragment_wording += passage_scores(
-                    pair[1], [readings[row] for row in np.flatnonzero(split_of == number)]
+                    of_evidence, [readings[row] for row in np.flatnonzero(split_of == number)]
                 )
             advance(1)
 
@@ -120,13 +119,13 @@ def train_expert(
             for at, name in enumerate(patterns.NAMES)
         },
     )
-    expert = Expert(recipe, networks[0], screen, evidence_screen, resources)
+    expert = Expert(recipe, networks[0], screens[0], evidence_screen, resources)
     return Trained(expert, splits, items, dossiers, readings, expert.accounts(readings, output), np.array(wording))
 
 
-def _unseen_by(splits: Sequence[Split], seed: int) -> list[list[Item]]:
+def _unseen_by(splits: Sequence[Split], seed: int, scale: float) -> list[list[Item]]:
     """For each split, the items that it held out and their duplicates."""
-    groups, most = [], _MOST_ITEMS // len(splits)
+    groups, most = [], int(_MOST_ITEMS * min(scale, 1)) // len(splits)
     for split in splits:
         seen = {id(item) for item in (*split.learn, *split.held_out)}
         group = [*split.held_out, *(item for item in splits[0].learn if id(item) not in seen)]

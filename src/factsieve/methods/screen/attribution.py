@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from factsieve.evaluation.kernels import kernel
 from factsieve.evaluation.tokens import Tokens
+from factsieve.methods.screen.neighbours import Neighbours, votes
 from factsieve.methods.screen.ngrams import FAMILIES, FAMILY_BITS, Ngrams, find_ngrams
 
 RARITY, WEIGHT = range(2)
@@ -16,7 +17,7 @@ _NEIGHBOUR_SHARE = 0.4
 
 @kernel
 def score_texts(
-    tokens: Tokens, table: NDArray[np.float32], bias: float
+    tokens: Tokens, table: NDArray[np.float32], bias: float, neighbours: Neighbours, vote_weight: float
 ) -> tuple[NDArray[np.float64], NDArray[np.int64], NDArray[np.float64]]:
     """Each text's score, its strongest spans (start, end) and their weights (0 for unused places)."""
     count = len(tokens.text_starts) - 1
@@ -25,7 +26,11 @@ def score_texts(
     weights = np.zeros((count, MOST_SPANS))
     for text in range(count):
         first, offset = tokens.first_tokens[text], tokens.text_starts[text]
-        shares = _token_shares(find_ngrams(tokens, text), table, tokens.first_tokens[text + 1] - first)
+        ngrams = find_ngrams(tokens, text)
+        terms = _terms(ngrams.features, table)
+        if vote_weight:
+            terms += vote_weight * votes(ngrams.features, neighbours)
+        shares = _token_shares(ngrams, terms, tokens.first_tokens[text + 1] - first)
         scores[text] = bias + shares.sum()
         for rank in range(MOST_SPANS if len(shares) else 0):
             leaning = np.sign(scores[text]) if rank < _SPANS_FOR_THE_LEANING else 0.0
@@ -48,9 +53,7 @@ def family_scales(features: NDArray[np.int32], rarities: NDArray[np.float32]) ->
 
 
 @kernel
-def _token_shares(ngrams: Ngrams, table: NDArray[np.float32], token_count: int) -> NDArray[np.float64]:
-    """A feature's term is split evenly among its occurrences, and each among the tokens it covers."""
-    features, counts, occurrences = ngrams
+def _terms(features: NDArray[np.int32], table: NDArray[np.float32]) -> NDArray[np.float64]:
     rarities = np.empty(len(features), np.float32)
     terms = np.empty(len(features))
     for position in range(len(features)):
@@ -58,8 +61,15 @@ def _token_shares(ngrams: Ngrams, table: NDArray[np.float32], token_count: int) 
         terms[position] = table[features[position], WEIGHT]
     scales = family_scales(features, rarities)
     for position in range(len(features)):
-        terms[position] *= rarities[position] * scales[features[position] >> FAMILY_BITS] / counts[position]
+        terms[position] *= rarities[position] * scales[features[position] >> FAMILY_BITS]
+    return terms
 
+
+@kernel
+def _token_shares(ngrams: Ngrams, terms: NDArray[np.float64], token_count: int) -> NDArray[np.float64]:
+    """A feature's term is split evenly among its occurrences, and each among the tokens it covers."""
+    _, counts, occurrences = ngrams
+    terms /= counts
     steps = np.zeros(token_count + 1)
     for row in range(len(occurrences)):
         start, end = occurrences[row, 1], occurrences[row, 2]

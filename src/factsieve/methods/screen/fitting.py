@@ -13,19 +13,22 @@ from sklearn.svm import LinearSVC
 from factsieve.errors import InputError
 from factsieve.evaluation.tokens import tokenize_in_batches
 from factsieve.methods.screen.attribution import RARITY, WEIGHT, family_scales
+from factsieve.methods.screen.neighbours import index_neighbours, rarity
 from factsieve.methods.screen.ngrams import FAMILY_BITS, FEATURES, find_ngrams
 from factsieve.methods.screen.scorer import Screen
 from factsieve.types import Item
 
 _FEWEST_TEXTS_PER_FEATURE = 2
 _FAMILY_EMPHASIS = np.array([1.0, 1.0, 0.5, 0.3])
-_PENALTY = 1.5
+PENALTY = 1.5
 # Brings the machine's margins to about the scale of log-odds; calibration does the rest.
 _LOG_ODDS_PER_MARGIN = 4.0
 
 
-def fit_screen(items: Sequence[Item], seed: int = 0, penalty: float = _PENALTY) -> Screen:
-    """Train on labelled items of both classes."""
+def fit_screen(
+    items: Sequence[Item], seed: int = 0, penalty: float = PENALTY, *, vote_weight: float | None = None
+) -> Screen:
+    """Train on labelled items of both classes. With a `vote_weight`, those that are not private become neighbours."""
     is_fake = np.array([item.label == "fake" for item in items])
     rows = [
         find_ngrams(tokens, text).features.copy()
@@ -40,7 +43,7 @@ def fit_screen(items: Sequence[Item], seed: int = 0, penalty: float = _PENALTY) 
         raise InputError("The training texts have no wording in common, so there is nothing to learn.")
 
     table = np.zeros((FEATURES, 2), np.float32)
-    table[kept, RARITY] = 1 + np.log((len(items) + 1) / (in_fake[kept] + in_real[kept] + 1))
+    table[kept, RARITY] = rarity(in_fake[kept].astype(np.int64) + in_real[kept], len(items))
     emphasis = _FAMILY_EMPHASIS[kept >> FAMILY_BITS] * _one_sidedness(in_fake[kept], in_real[kept])
     matrix = _matrix(rows, table[:, RARITY].copy(), kept)
     matrix.data *= emphasis[matrix.indices]
@@ -49,16 +52,27 @@ def fit_screen(items: Sequence[Item], seed: int = 0, penalty: float = _PENALTY) 
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         machine.fit(matrix, is_fake)
     table[kept, WEIGHT] = machine.coef_[0] * emphasis * _LOG_ODDS_PER_MARGIN
-    return Screen(table, float(machine.intercept_[0]) * _LOG_ODDS_PER_MARGIN)
+    bias = float(machine.intercept_[0]) * _LOG_ODDS_PER_MARGIN
+    if vote_weight is None:
+        return Screen(table, bias)
+    voters = [at for at, item in enumerate(items) if not (item.private or item.synthetic)]
+    return Screen(table, bias, index_neighbours([rows[at] for at in voters], is_fake[voters], seed), vote_weight)
 
 
-def choose_penalty(learn: Sequence[Item], held_out: Sequence[Item], seed: int) -> float:
-    """Labels that wording explains only in part, as those of bare claims, call for a softer margin."""
+def choose_penalty(learn: Sequence[Item], held_out: Sequence[Item], seed: int, lead: float = 0.0) -> float:
+    """Labels that wording explains only in part, as those of bare claims, call for a softer margin.
+
+    One is taken only if its AUC is ahead by `lead`.
+    """
     is_fake = [item.label == "fake" for item in held_out]
-    return max(
-        (_PENALTY, _PENALTY / 5, _PENALTY / 15),
-        key=lambda penalty: roc_auc_score(is_fake, fit_screen(learn, seed, penalty).score(held_out).log_odds),
-    )
+    if len(set(is_fake)) < 2:
+        return PENALTY
+
+    def merit(penalty: float) -> float:
+        scores = fit_screen(learn, seed, penalty).score(held_out).log_odds
+        return float(roc_auc_score(is_fake, scores)) + lead * (penalty == PENALTY)
+
+    return max((PENALTY, PENALTY / 5, PENALTY / 15), key=merit)
 
 
 def _one_sidedness(in_fake: NDArray[np.int32], in_real: NDArray[np.int32]) -> NDArray[np.float64]:
@@ -68,13 +82,13 @@ def _one_sidedness(in_fake: NDArray[np.int32], in_real: NDArray[np.int32]) -> ND
     return softened
 
 
-def _matrix(rows: list[NDArray[np.int32]], rarity: NDArray[np.float32], kept: NDArray[np.int64]) -> csr_matrix:
+def _matrix(rows: list[NDArray[np.int32]], rarity_of: NDArray[np.float32], kept: NDArray[np.int64]) -> csr_matrix:
     column = np.zeros(FEATURES, np.int32)
     column[kept] = np.arange(len(kept))
     values, columns = [], []
     for row in rows:
-        known = row[rarity[row] > 0]
-        rarities = rarity[known]
+        known = row[rarity_of[row] > 0]
+        rarities = rarity_of[known]
         values.append(rarities * family_scales(known, rarities)[known >> FAMILY_BITS])
         columns.append(column[known])
     row_starts = np.cumsum([0, *map(len, columns)])

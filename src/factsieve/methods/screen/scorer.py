@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from factsieve.evaluation.tokens import tokenize_in_batches
 from factsieve.methods.screen.attribution import RARITY, score_texts
+from factsieve.methods.screen.neighbours import NO_NEIGHBOURS, Neighbours
 from factsieve.methods.screen.ngrams import FEATURES
 from factsieve.methods.wording import Scored
 from factsieve.runtime.spec import Precision
@@ -17,6 +18,7 @@ from factsieve.storage.model_folder import read_arrays, write_arrays
 from factsieve.types import Highlight, Item
 
 _DECIMALS = 4
+_NEIGHBOURS = "neighbours"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +28,13 @@ class Screen:
     table: NDArray[np.float32]
     """Each feature's rarity and weight, side by side so that one memory access fetches both."""
     bias: float
+    neighbours: Neighbours = NO_NEIGHBOURS
+    vote_weight: float = 0.0
 
     def score(self, items: Sequence[Item]) -> Scored:
         log_odds, highlights = [], []
         for tokens in tokenize_in_batches([item.content for item in items]):
-            scores, spans, weights = score_texts(tokens, self.table, self.bias)
+            scores, spans, weights = score_texts(tokens, self.table, self.bias, self.neighbours, self.vote_weight)
             log_odds.append(scores)
             highlights += _highlights(spans, weights.round(_DECIMALS))
         return Scored(np.concatenate(log_odds), highlights, [self.name] * len(items))
@@ -38,13 +42,19 @@ class Screen:
     def save(self, folder: Path) -> None:
         features = np.flatnonzero(self.table[:, RARITY]).astype(np.int32)
         write_arrays(folder, self.name, features=features, rows=self.table[features], bias=np.array([self.bias]))
+        if self.vote_weight:
+            write_arrays(folder, _NEIGHBOURS, weight=np.array([self.vote_weight]), **self.neighbours._asdict())
 
     @classmethod
     def load(cls, folder: Path, precision: Precision) -> Self:
         arrays = read_arrays(folder, cls.name)
         table = np.zeros((FEATURES, 2), np.float32)
         table[arrays["features"]] = arrays["rows"]
-        return cls(table, arrays["bias"].item())
+        if not (folder / f"{_NEIGHBOURS}.safetensors").exists():
+            return cls(table, arrays["bias"].item())
+        index = read_arrays(folder, _NEIGHBOURS)
+        weight = index.pop("weight").item()
+        return cls(table, arrays["bias"].item(), Neighbours(**index).checked(), weight)
 
 
 def _highlights(spans: NDArray[np.int64], weights: NDArray[np.float64]) -> list[list[Highlight]]:

@@ -40,6 +40,6 @@ def layers_for_full_text(items: Sequence[Item], epochs: int) -> int | None:
     return affordable_layers(tokens, epochs)
 
 
-def affordable_layers(tokens: int, epochs: int) -> int | None:
+def affordable_layers(tokens: int, epochs: int, scale: float = 1.0) -> int | None:
     """How many of the default encoder's layers to keep; None for all."""
-    return None if has_cuda() else max(_FEWEST_LAYERS, _CPU_BUDGET // (tokens * epochs))
+    return None if has_cuda() else max(_FEWEST_LAYERS, int(scale * _CPU_BUDGET) // (tokens * epochs))

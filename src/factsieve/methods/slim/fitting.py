@@ -11,6 +11,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from factsieve import progress
 from factsieve.errors import InputError
+from factsieve.methods.budget import Budget
 from factsieve.methods.slim.defaults import affordable_layers, default_encoder
 from factsieve.methods.slim.scorer import Slim
 from factsieve.methods.slim.views import Extractor, View
@@ -30,7 +31,7 @@ _HEAD_RATE = 10
 _WORD_RATE = 10
 
 
-def fit_slim(learn: Sequence[Item], stop: Sequence[Item], settings: Settings, work: Path) -> Slim:
+def fit_slim(learn: Sequence[Item], stop: Sequence[Item], settings: Settings, work: Path, budget: Budget) -> Slim:
     """Learn from `learn` and keep the epoch that does best on `stop`. A run that left state in `work` resumes."""
     view = View.from_settings(settings)
     extractor = Extractor(view, settings.precision)
@@ -43,7 +44,9 @@ def fit_slim(learn: Sequence[Item], stop: Sequence[Item], settings: Settings, wo
     module = Pretrained(name, "tagging", num_labels=1, ignore_mismatched_sizes=True)
     rows, stop_rows = (_tokens(module, each) for each in (texts, stop_texts))
     lengths = [len(ids) for ids, _ in rows]
-    layers = settings.encoder_layers or (None if settings.encoder else affordable_layers(sum(lengths), settings.epochs))
+    layers = settings.encoder_layers or (
+        None if settings.encoder else affordable_layers(sum(lengths), settings.epochs, budget.scale)
+    )
     module.keep_layers(layers)
     module.prepare_for_training()
     module.to(training_loop.device())
@@ -75,6 +78,7 @@ def fit_slim(learn: Sequence[Item], stop: Sequence[Item], settings: Settings, wo
         batch_size=settings.batch_size,
         seed=settings.seed,
         checkpoint_file=work / run / "checkpoint.safetensors",
+        deadline=budget.deadline(),
     )
     module.save(work / run / "encoder")
     return Slim(view, work / run / "encoder", settings.precision)
