@@ -1,4 +1,4 @@
-"""`auto` on each set: with and without the test rows that repeat training rows, on other sets, and on new publishers."""
+"""`auto` on each set, with and without repeats of training rows; on other sets; and on new publishers."""
 
 import time
 from pathlib import Path

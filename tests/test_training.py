@@ -1,5 +1,8 @@
+import random
+
 import pytest
 
+from factsieve import evaluate
 from factsieve.errors import InputError
 from factsieve.model import Model
 from factsieve.settings import Settings
@@ -64,3 +67,36 @@ def test_bad_input_is_refused_and_nothing_is_written(tmp_path, items, options, m
     with pytest.raises(InputError, match=message):
         train(items, tmp_path / "m", **options)
     assert not (tmp_path / "m").exists()
+
+
+def stories(count, seed):
+    """Each story has its own mix of names, and any one name turns up under both labels."""
+    plot, telling = random.Random(0), random.Random(seed)
+    names = ["".join(plot.choices("bdgklmnprstaeiou", k=7)) for _ in range(600)]
+    plots = [(plot.sample(names, 12), label) for label in ("fake", "real") * 75]
+    return [
+        Item(text=" ".join(telling.sample(words, 6)), label=label) for words, label in telling.choices(plots, k=count)
+    ]
+
+
+def test_the_nearest_items_vote_where_that_helps_and_private_ones_never(tmp_path):
+    items, unseen = stories(600, 0), stories(300, 1)
+    items[0].private = True
+    voting, plain = (train(items, tmp_path / str(on), neighbours=on, second_stage=False) for on in (True, False))
+    assert evaluate(unseen, model=voting).accuracy > evaluate(unseen, model=plain).accuracy + 0.02
+    assert (len(voting.scorer.neighbours.scales), "vote" in voting.summary()) == (599, True)
+    assert "vote" not in train(make_items(), tmp_path / "no-gain").summary()
+
+
+def test_a_time_budget_that_is_too_short_for_an_encoder_keeps_the_screen(tmp_path, caplog):
+    caplog.set_level("INFO", "factsieve")
+    assert train(make_items(1500, noise=0.3), tmp_path / "m", time_budget=1).card.scorer == "screen"
+    assert "no room to try an encoder" in caplog.text
+    with pytest.raises(InputError, match="--time-budget cannot bound"):
+        train(make_items(), tmp_path / "other", method="rgpa", time_budget=1)
+
+
+def test_a_model_of_format_1_opens(tmp_path):
+    model, manifest = train(make_items(), tmp_path / "m", method="screen"), tmp_path / "m/model.json"
+    manifest.write_text(manifest.read_text().replace('"format_version": 2', '"format_version": 1'))
+    assert Model.load(tmp_path / "m").wording().judge(make_items(9)) == model.wording().judge(make_items(9))

@@ -7,9 +7,12 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from pkgutil import resolve_name
 
 import psutil
 import pytest
+import yaml
 
 from factsieve import Item, Library
 from factsieve.net.addresses import is_loopback
@@ -93,3 +96,14 @@ def _title(process):
 def test_another_cluster_needs_postgresql(run):
     result = run("serve", "--ray", "auto")
     assert (result.code, "FACTSIEVE_DATABASE_URL" in result.err) == (2, True)
+
+
+def test_the_kuberay_service_names_an_application_that_builds(monkeypatch):
+    import ray
+    from ray.serve.schema import ServeDeploySchema
+
+    service = yaml.safe_load((Path(__file__).parents[2] / "deploy/rayservice.yaml").read_text())["spec"]
+    (described,) = ServeDeploySchema(**yaml.safe_load(service["serveConfigV2"])).applications
+    monkeypatch.setenv("FACTSIEVE_DATABASE_URL", "postgresql://never-opened")
+    assert isinstance(resolve_name(described.import_path)(described.args), ray.serve.Application)
+    assert service["rayClusterConfig"]["rayVersion"] == ray.__version__

@@ -7,7 +7,7 @@ WORDS = torch.arange(40) % 10
 TARGETS = (WORDS % 2).float()
 
 
-def run(file, *, epochs=4, stop_at=None, scores=None):
+def run(file, *, epochs=4, stop_at=None, scores=None, **more):
     """Returns the weights, and how many steps were taken."""
     torch.manual_seed(0)
     module = torch.nn.Sequential(torch.nn.Embedding(10, 4, sparse=True), torch.nn.Dropout(0.2), torch.nn.Linear(4, 1))
@@ -27,7 +27,7 @@ def run(file, *, epochs=4, stop_at=None, scores=None):
         return (scores[len(seen) - 1] if scores else -error(list(range(40))).item(), 0.0)
 
     job = training_loop.Job(module, [(list(module.parameters()), 0.05)], list(range(40)), loss, validate)
-    training_loop.fit(job, epochs=epochs, batch_size=8, seed=3, checkpoint_file=file)
+    training_loop.fit(job, epochs=epochs, batch_size=8, seed=3, checkpoint_file=file, **more)
     return module, steps, seen
 
 
@@ -49,3 +49,8 @@ def test_it_stops_early_and_keeps_the_best_epoch(tmp_path):
 def test_each_epoch_sees_every_example_in_batches_of_like_length(tmp_path):
     _, steps, _ = run(tmp_path / "a", epochs=1)
     assert sorted(steps) == [list(range(start, start + 8)) for start in range(0, 40, 8)]
+
+
+def test_past_its_deadline_it_stops_with_what_it_has(tmp_path):
+    module, steps, seen = run(tmp_path / "a", deadline=0)
+    assert (len(steps), len(seen), module.training) == (1, 1, False)

@@ -95,7 +95,8 @@ def bind(recipe: Recipe, menu: Menu, *, accounts: bool, one_machine: bool) -> se
         "min_replicas": settings.min_replicas,
         "max_replicas": settings.max_replicas,
         "target_ongoing_requests": _CALLS_PER_REPLICA,
-        "look_back_period_s": 10,
+        "metrics_interval_s": 2,
+        "look_back_period_s": 6,
         "upscale_delay_s": 5,
         "downscale_delay_s": settings.scale_down_seconds,
     }
