@@ -4,6 +4,7 @@ A replica stores nothing, so a call to one that dies is simply made again.
 """
 
 import asyncio
+import threading
 import time
 from dataclasses import replace
 from functools import cached_property
@@ -61,11 +62,15 @@ class ReplicaEngine:
     def __init__(self, settings: Settings) -> None:
         # More calls than the replicas are meant to hold, or Serve would never see that they are too few.
         self.side_by_side = self.batch_steps = (_CALLS_PER_REPLICA + 1) * settings.max_replicas
+        # A handle sets itself up on first use. Done twice at once, that hides its load from the autoscaler.
+        self._sending = threading.Lock()
 
     def check(self, choice: Choice, items: list[Item]) -> Checked:
         for attempt in range(_ATTEMPTS):
             try:
-                answer = self._models.check.remote(choice, items).result(timeout_s=_SECONDS_FOR_A_CALL)
+                with self._sending:
+                    call = self._models.check.remote(choice, items)
+                answer = call.result(timeout_s=_SECONDS_FOR_A_CALL)
             except (RayActorError, ActorUnavailableError):
                 time.sleep(0.2 * attempt)
                 continue
@@ -103,7 +108,7 @@ def bind(recipe: Recipe, menu: Menu, *, accounts: bool, one_machine: bool) -> se
     models = serve.deployment(
         Models,
         autoscaling_config=scaling,
-        max_ongoing_requests=_CALLS_PER_REPLICA,
+        max_ongoing_requests=2 * _CALLS_PER_REPLICA,
         ray_actor_options=resources_of(settings),
     )
 

@@ -1,5 +1,6 @@
 """Listening."""
 
+import gc
 import logging
 import socket
 import threading
@@ -64,4 +65,5 @@ def serve(newsroom: Newsroom, host: str, port: int, *, accounts: bool = False, o
         address = announce(host, listener.getsockname()[1], accounts=accounts)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        gc.freeze()  # or every full collection would go through all that was imported
         uvicorn.Server(config).run([listener])
