@@ -40,10 +40,10 @@ class Job:
 
 
 class Worker:
-    def __init__(self, job: Any) -> None:
+    def __init__(self, reference: bytes) -> None:
         import ray
 
-        self._job: Job = ray.get(job[0])
+        self._job: Job = ray.get(pickle.loads(reference))
         self._folder = tempfile.TemporaryDirectory(prefix="factsieve-model-")
         keep_to_own_cores(self._job.settings)
 
@@ -95,13 +95,13 @@ def rows_on_ray(
             workers = min(workers, settings.max_replicas)
         shared = settings.model_copy(update={"max_llm_calls": settings.max_llm_calls // workers})
         job = Job(shared, options | {"method": checker.method}, model_files, library, checker.library_revision, encoder)
-        stored = ray.put(job)
+        reference = ray.cloudpickle.dumps(ray.put(job))  # as bytes it is kept for workers that restart
         _quieten(ray.data.DataContext.get_current())
         blocks = _blocks(iter(items), _BATCHES_PER_BLOCK * checker.batch_size)
         while window := [pyarrow.table({"items": [block]}) for block in _window(blocks)]:
             checked = ray.data.from_arrow(window).map_batches(
                 Worker,
-                fn_constructor_args=([stored],),
+                fn_constructor_args=(reference,),
                 batch_size=None,
                 compute=ray.data.ActorPoolStrategy(size=min(workers, len(window))),
                 **resources_of(settings),  # type: ignore[arg-type]

@@ -10,7 +10,7 @@ import uuid
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import islice
 from typing import Any
 
@@ -127,7 +127,9 @@ class BatchWorker:
         done, size, turn_ends = job.done, _FEWEST_ROWS, time.monotonic() + _SECONDS_PER_TURN
         outcomes, own = Counter(json.loads(job.outcomes)), dict.fromkeys(json.loads(job.own_columns))
         running: deque[tuple[list[Item], Future[Checked]]] = deque()
-        with ThreadPoolExecutor(self._engine.batch_steps) as checking:
+        checking = ThreadPoolExecutor(self._engine.batch_steps)
+        with ExitStack() as ending:
+            ending.callback(checking.shutdown, cancel_futures=True)
 
             def start_step() -> None:
                 if step := list(islice(items, size)):
@@ -135,7 +137,7 @@ class BatchWorker:
                         item.private = True
                     running.append((step, checking.submit(self._engine.check, Choice(job.method, job.model), step)))
 
-            for _ in range(self._engine.batch_steps):
+            for _ in range(self._engine.batch_steps + 1):  # one waits ready, so that checking never pauses
                 start_step()
             while running:
                 step, future = running.popleft()

@@ -80,8 +80,8 @@ class ItemReader:
                 of_other_kind += 1
                 continue
             fields = self._read(row)
-            if self._keep_columns and not isinstance(row, BadRow):
-                fields["columns"] = self._own_cells(row) or None
+            if self._keep_columns and not (isinstance(row, BadRow) or self._carried.issuperset(row)):
+                fields["columns"] = self._own_cells(row)
             if self._table.shape == "scan":
                 fields["from_image"] = True
             if "error" in fields:

@@ -3,6 +3,7 @@
 import gc
 import logging
 import socket
+import sys
 import threading
 import webbrowser
 
@@ -65,5 +66,6 @@ def serve(newsroom: Newsroom, host: str, port: int, *, accounts: bool = False, o
         address = announce(host, listener.getsockname()[1], accounts=accounts)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        sys.setswitchinterval(0.001)  # a thread that returns from compiled code waits this long for its turn
         gc.freeze()  # or every full collection would go through all that was imported
         uvicorn.Server(config).run([listener])

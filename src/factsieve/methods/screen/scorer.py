@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import TypeAdapter
 
 from factsieve.evaluation.tokens import tokenize_in_batches
 from factsieve.methods.screen.attribution import RARITY, score_texts
@@ -19,6 +20,7 @@ from factsieve.types import Highlight, Item
 
 _DECIMALS = 4
 _NEIGHBOURS = "neighbours"
+_validate_all = TypeAdapter(list[Highlight]).validator.validate_python  # far quicker than Highlight(…) for each
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,8 @@ def _highlights(spans: NDArray[np.int64], weights: NDArray[np.float64]) -> list[
     order = np.argsort(-np.abs(weights), axis=1, kind="stable")
     columns = (np.take_along_axis(part, order, 1).tolist() for part in (spans[..., 0], spans[..., 1], weights))
     return [
-        [Highlight(start=start, end=end, weight=weight) for start, end, weight in zip(*row, strict=True) if weight]
+        _validate_all(
+            [{"start": start, "end": end, "weight": weight} for start, end, weight in zip(*row, strict=True) if weight]
+        )
         for row in zip(*columns, strict=True)
     ]
