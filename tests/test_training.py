@@ -92,8 +92,6 @@ def test_a_time_budget_that_is_too_short_for_an_encoder_keeps_the_screen(tmp_pat
     caplog.set_level("INFO", "factsieve")
     assert train(make_items(1500, noise=0.3), tmp_path / "m", time_budget=1).card.scorer == "screen"
     assert "no room to try an encoder" in caplog.text
-    with pytest.raises(InputError, match="--time-budget cannot bound"):
-        train(make_items(), tmp_path / "other", method="rgpa", time_budget=1)
 
 
 def test_a_model_of_format_1_opens(tmp_path):

@@ -19,6 +19,7 @@ def home_folder() -> Path:
 
 Prompt = Literal["zero-shot", "few-shot-cot", "cases", "evidence", "evidence-pattern", "supericl"]
 PACE = {"llm_key", "llm_timeout", "llm_retries", "llm_concurrency", "llm_cache", "max_llm_calls"}
+PACE |= {"max_replicas", "replica_cpus"}
 """The settings that change how a run goes, but not its results."""
 RATINGS: Any = {"False": "fake", "True": "real"} | dict.fromkeys(
     ("Misleading", "Satire", "Outdated", "Unproven"), "neither"

@@ -74,7 +74,7 @@ def train(
     if method not in LEARNERS:
         raise InputError(f"Cannot train the method '{method}'. Choose from: {', '.join(LEARNERS)}.")
     settings = settings_with(settings, overrides, use_home=True)
-    folder, budget = Path(out).expanduser(), Budget.of(method, settings)
+    folder = Path(out).expanduser()
     cases, evidence = as_sources(cases), as_sources(evidence)
     check_destination(folder, force=force, inputs=_paths(train, val, real_news, *cases, *evidence))
     searches = method in SEARCHING
@@ -89,12 +89,13 @@ def train(
     work = folder.resolve().with_name(f".{folder.resolve().name}.training")
     opened = open_llm(settings, llm) if method in ASKING or settings.harden else None
     searched = open_sources(library, cases, evidence, columns, settings).searched if searches else None
-    resources = replace(gather_resources(settings, searched, opened), training=True, budget=budget)
+    resources = replace(gather_resources(settings, searched, opened), training=True)
     if real_news is not None:
         resources = replace(resources, real_news=_load_real_news(real_news, columns, method))
     _keep_private_rows_here(method, [*examples, *validation, *resources.real_news], resources)
     if settings.harden:
         resources = _hardening(method, examples, resources)
+    resources = replace(resources, budget=(budget := Budget.of(method, settings)))
     if budget.minutes and method == "auto":
         logger.info("Expect a minute for the screen, and up to %g in all if more stages are tried.", budget.minutes)
     fitted = _fit(LEARNERS[method](examples, validation, resources, work), needs_claim=method in ASKING)
@@ -214,7 +215,11 @@ def _route(fitted: _Fitted, resources: Resources) -> tuple[NDArray[np.int64], He
     findings = in_steps(
         "Checking held-out items against the library", items, judge, deadline=resources.budget.deadline(0.95)
     )
-    rows = rows[: len(findings)]
+    if len(findings) < len(rows):
+        logger.warning(
+            "The time budget left %d of %d items to calibrate on. More give more verdicts.", len(findings), len(rows)
+        )
+        rows = rows[: len(findings)]
     left = rows[[not finding.final for finding in findings]]
     strengths = {
         row: finding.score

@@ -1,3 +1,4 @@
+import datetime as dt
 import shutil
 
 import pytest
@@ -65,6 +66,12 @@ def test_adding_one_more_leaves_the_rest_of_the_index_alone(library, home):
     library.add([Item(id="pool", text="The pool has reopened.")], "evidence")
     assert files < index_files(home)
     assert library.counts() == {"case": 3, "evidence": 1}
+
+
+def test_an_expiry_is_changed_by_adding_the_entry_again(library):
+    for year, found in ((2020, False), (2999, True)):
+        library.add([CASES[2].model_copy(update={"expires": dt.date(year, 1, 1)})], "case")
+        assert (best(library, "escaped tiger") == "tiger") == found
 
 
 def test_many_small_additions_are_merged(library, home):

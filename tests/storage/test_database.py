@@ -29,7 +29,7 @@ def test_the_migrations_build_the_current_tables(either_database):
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 
-def test_a_database_of_version_0001_opens_whole(home):
+def test_a_database_of_version_0001_opens_whole(home, run, tmp_path):
     home.mkdir()
     entries, migrations = [Entry.from_item(each, "case") for each in CASES], config.Config()
     migrations.set_main_option("script_location", "factsieve.storage:migrations")
@@ -41,6 +41,8 @@ def test_a_database_of_version_0001_opens_whole(home):
             old.insert(), [{"key": each.key, **each.model_dump(include=set(old.c.keys()))} for each in entries]
         )
         connection.execute(sa.text("UPDATE library SET revision = 3"))
+    before = (home / "factsieve.db").read_bytes()
+    assert (run("database", "backup", tmp_path / "copy.db").code, (home / "factsieve.db").read_bytes()) == (0, before)
     library = Library()
     assert (list(library.entries()), library.revision) == (entries, 3)
     assert library.search("flu remedy")[0].id == "flu"

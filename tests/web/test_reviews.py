@@ -112,8 +112,13 @@ def test_of_two_reviews_at_once_one_stands(either_database):
 
 @pytest.mark.parametrize(
     ("item", "rating"),
-    [(f"{CLAIM} The mayor is a spy.", "True"), (f"{CLAIM} That is a hoax.", "False")],
-    ids=["part", "debunk"],
+    [
+        (f"{CLAIM} The mayor is a spy.", "True"),
+        (f"{CLAIM} That is a hoax.", "False"),
+        (CLAIM.replace("was", "was not"), "False"),
+        (CLAIM.replace(".", " by the mayor."), "True"),
+    ],
+    ids=["part", "debunk", "denial", "trimmed"],
 )
 def test_a_rating_that_is_not_the_item_s_own_does_not_settle_it(item, rating):
     with app() as client:

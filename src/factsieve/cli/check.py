@@ -108,6 +108,6 @@ def check(
         report_outcomes(outcomes)
         usage, all_failed = checker.llm.usage if checker.llm else None, outcomes["error"] == outcomes.total() > 0
         if usage and (all_failed if ray else usage.failed == usage.asked > 0):
-            raise FactsieveError("Every call to the LLM failed. The rows' errors say why.")
+            raise FactsieveError(f"Every {'row' if ray else 'call to the LLM'} failed. The rows' errors say why.")
     elif outcomes["error"]:
         raise FactsieveError("The text could not be checked.")

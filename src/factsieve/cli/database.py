@@ -33,7 +33,9 @@ def backup(file: File, force: Annotated[bool, typer.Option("--force", help="Repl
     with staged_file(file) as staged:
         staged.touch(0o600)
         copy = Database(staged)
-        counts = copy_database(Database.of_home(settings), copy)
+        counts = copy_database(
+            Database.of_home(settings) if settings.database_url else Database(own, read_only=True), copy
+        )
         copy.close()
     _report(counts, str(file))
 
@@ -65,7 +67,7 @@ def _fill_from(file: Path, assignments: list[str] | None = None) -> None:
         raise InputError(f"{file} does not exist.")
     if not settings.database_url and own.exists() and own.samefile(file):
         raise InputError(f"{file} is the database itself.")
-    source = Database(file, must_exist=True)
+    source = Database(file, read_only=True)
     target = Database.of_home(settings)
     _report(copy_database(source, target), target.name)
 

@@ -93,17 +93,20 @@ def rows_on_ray(
         workers = max(room_for_replicas(settings), 1)
         if "max_replicas" in settings.model_fields_set:
             workers = min(workers, settings.max_replicas)
-        shared = settings.model_copy(update={"max_llm_calls": settings.max_llm_calls // workers})
-        job = Job(shared, options | {"method": checker.method}, model_files, library, checker.library_revision, encoder)
-        reference = ray.cloudpickle.dumps(ray.put(job))  # as bytes it is kept for workers that restart
         _quieten(ray.data.DataContext.get_current())
         blocks = _blocks(iter(items), _BATCHES_PER_BLOCK * checker.batch_size)
         while window := [pyarrow.table({"items": [block]}) for block in _window(blocks)]:
+            used = min(workers, len(window))
+            shared = settings.model_copy(update={"max_llm_calls": settings.max_llm_calls // used})
+            job = Job(
+                shared, options | {"method": checker.method}, model_files, library, checker.library_revision, encoder
+            )
+            reference = ray.cloudpickle.dumps(ray.put(job))  # as bytes it is kept for workers that restart
             checked = ray.data.from_arrow(window).map_batches(
                 Worker,
                 fn_constructor_args=(reference,),
                 batch_size=None,
-                compute=ray.data.ActorPoolStrategy(size=min(workers, len(window))),
+                compute=ray.data.ActorPoolStrategy(size=used),
                 **resources_of(settings),  # type: ignore[arg-type]
             )
             del window

@@ -43,6 +43,8 @@ class Follower:
         recent = {key: listing for key, listing in self._recent.items() if key not in removed} | changed
         self._blocks = [block.without(touched) for block in self._settled] + self._build(recent)
         self._recent, self._touched = recent, touched
+        if gone := removed - changed.keys():  # another machine's removal has not reached this one's index
+            self._index.forget(gone)
         return True
 
     def _build(self, catalogue: Catalogue) -> list[Block]:

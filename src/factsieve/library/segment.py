@@ -33,7 +33,7 @@ class Contents(NamedTuple):
                 if about["format"] != _FORMAT:
                     return None
                 return cls(about["encoder"], about["english"] == "True", file.get_tensor("keys"))
-        except (OSError, safetensors.SafetensorError):
+        except (FileNotFoundError, safetensors.SafetensorError):
             return None
 
 

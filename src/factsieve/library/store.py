@@ -64,7 +64,7 @@ class Store:
         """Add those of the entries that are not there yet, and return how many they were.
 
         A rating given again later takes the later date, so that it outranks any other given in between.
-        An entry given again as private becomes private; nothing makes it public again.
+        An entry given again as private becomes private; nothing makes it public again. A new expiry replaces the old.
         """
         with self._database.transaction(write=True) as connection:
             revision, known = _next_revision(connection), dict(self.fetch(new))
@@ -104,8 +104,10 @@ def _of_kind(query: sa.Select[Any], kind: Kind | None) -> sa.Select[Any]:
 
 
 def _change(old: Entry, new: Entry) -> dict[str, Any]:
-    renewed = {"date": new.date, "expires": new.expires} if new.renews(old.date) else {}
-    return renewed | ({"private": True} if new.private and not old.private else {})
+    change: dict[str, Any] = {"date": new.date, "expires": new.expires} if new.renews(old.date) else {}
+    if new.expires not in (None, old.expires):
+        change["expires"] = new.expires
+    return change | ({"private": True} if new.private and not old.private else {})
 
 
 def _next_revision(connection: sa.Connection) -> int:

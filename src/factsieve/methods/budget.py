@@ -1,12 +1,14 @@
 """How long training may take."""
 
+import logging
 import math
 import time
 from dataclasses import dataclass, field
 from typing import Self
 
-from factsieve.errors import InputError
 from factsieve.settings import Settings
+
+logger = logging.getLogger(__name__)
 
 USUAL_MINUTES = 30
 _SMALLEST_SCALE = 2 / USUAL_MINUTES
@@ -25,7 +27,8 @@ class Budget:
     @classmethod
     def of(cls, method: str, settings: Settings) -> Self:
         if settings.time_budget and method not in ("auto", "slim", "screen"):
-            raise InputError(f"--time-budget cannot bound the method '{method}'. Lower its samples or rounds instead.")
+            logger.warning("A time budget cannot bound the method '%s'. Lower its samples or rounds instead.", method)
+            return cls()
         is_default = method == "auto" and not settings.model_fields_set & {"encoder", "encoder_layers", "epochs"}
         return cls(settings.time_budget or (USUAL_MINUTES if is_default else None))
 

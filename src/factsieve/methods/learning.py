@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 
 from factsieve import progress
-from factsieve.errors import ModelUnavailableError
+from factsieve.errors import InputError, ModelUnavailableError
 from factsieve.evaluation.splitting import Split, plan_splits, set_aside
 from factsieve.methods.resources import Resources
 from factsieve.methods.rounds import Round, round_of_calls
@@ -52,14 +52,17 @@ def _auto(train: Sequence[Item], val: Sequence[Item], resources: Resources, work
     splits, better = plan_splits(train, val, settings.seed, settings.split_by), None
     penalty = choose_penalty(*splits[1], settings.seed, _LEAD_FOR_A_SOFTER_MARGIN)
     rounds = list(map(Round, fit_screens(splits, resources, penalty), splits))
+    if not settings.second_stage or resources.budget.is_mostly_spent():
+        if settings.second_stage:
+            logger.info("The time budget leaves no room to try an encoder or an expert.")
+        yield from rounds
+        return
     try:
-        may_try = settings.second_stage and not resources.budget.is_mostly_spent()
-        if may_try and resources.has_evidence and len(train) >= _FEWEST_FOR_AN_EXPERT:
+        if resources.has_evidence and len(train) >= _FEWEST_FOR_AN_EXPERT:
             from factsieve.methods.rgpa.learning import try_expert
 
             better = try_expert(train, val, resources, work)
-        if settings.second_stage and not better:
-            better = _with_second_stage(rounds, penalty, train, val, resources, work)
+        better = better or _with_second_stage(rounds, penalty, train, val, resources, work)
     except ModelUnavailableError as error:
         if settings.encoder:
             raise
@@ -74,7 +77,11 @@ def _with_second_stage(
     from factsieve.methods.cascade import Cascade
 
     settings, vote_weight = resources.settings, cast(Screen, screens[0].scorer).vote_weight or None
-    learn, tune, held_out = set_aside(train, val, _TUNE_SHARE, settings.seed, settings.split_by)
+    try:
+        learn, tune, held_out = set_aside(train, val, _TUNE_SHARE, settings.seed, settings.split_by)
+    except InputError:
+        logger.info("Too few rows can be set aside to test an encoder on, so the screen works alone.")
+        return None
     screen = fit_screen(resources.hardened(learn), settings.seed, penalty, vote_weight=vote_weight)
     screen_scores = screen.score(tune).log_odds
     is_fake = np.array([item.label == "fake" for item in tune])

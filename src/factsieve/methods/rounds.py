@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 
 _STEP = 32
 _MOST_FAILED = 0.2
-_FEWEST_BY_A_DEADLINE = 96
+_FEWEST_BY_A_DEADLINE = 480
 
 
 class Round(NamedTuple):

@@ -23,6 +23,12 @@ def standing_reviews(database: Database, claim_keys: Sequence[int]) -> dict[int,
     return {row.claim_key: review for row in rows if (review := _review(row)).status == "active"}
 
 
+def reviews_of_parts(database: Database, claim_key: int) -> list[Review]:
+    """Those that stand for some claim of an item, without settling it."""
+    rows = database.read(_REVIEWS.where(reviews.c.claim_key == claim_key, ~reviews.c.settles_item))
+    return [review for review in map(_review, rows) if review.status == "active"]
+
+
 def reviews_by_id(database: Database, ids: Iterable[str]) -> dict[str, Review]:
     wanted = [name for name in ids if "\0" not in name]
     return {row.id: _review(row) for row in database.read(_REVIEWS.where(reviews.c.id.in_(wanted)))}

@@ -54,9 +54,7 @@ class Review(BaseModel):
     published: bool
     private: bool
     check_id: str
-    settles_item: bool = Field(
-        description="False for one true claim among others, or a claim that the item only quotes."
-    )
+    settles_item: bool = Field(description="Whether the rating is the whole item's, and not only the claim's.")
     withdrawn_at: dt.datetime | None
     withdrawn_by: str | None
     withdrawn_because: str | None

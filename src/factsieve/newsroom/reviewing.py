@@ -54,9 +54,10 @@ class Reviewing:
             connection.execute(sa.select(revision_counter).with_for_update())  # reviewers take turns
             earlier = {row.id for row in self._database.read(sa.select(reviews.c.id).filter_by(**said))}
             for name, (old, *_) in self._library.with_ids(earlier | reworded).items():
-                if old.shown_rating == case.rating:  # only the note or source is new, so what cited it still holds
+                # If only the note or source is new, what rested on it still holds.
+                if holds := old.shown_rating == case.rating:
                     self._move_citations(old.key, _IN_TRANSIT)
-                self.withdraw(name, reviewer, f"Replaced by {case.id}.")
+                self.withdraw(name, reviewer, f"Replaced by {case.id}.", reopen=not holds)
             if not self._library.commit(staged).added:
                 raise InputError("The library already holds this claim with this rating and source.")
             self._move_citations(_IN_TRANSIT, case_key)
@@ -89,14 +90,15 @@ class Reviewing:
             )
         return get_review(self._database, review_id)
 
-    def withdraw(self, name: str, account: str, reason: str = "") -> None:
+    def withdraw(self, name: str, account: str, reason: str = "", *, reopen: bool = True) -> None:
         """Remove any entry from the library. The checks that rested on it are flagged, and go back to the queue."""
         with self._database.transaction(write=True):
             ((key, entry),) = self._library.find(name).items()
             self._library.remove(f"{key:015x}")
             own = (reviews.c.case_key == key) & reviews.c.withdrawn_at.is_(None)
             reviewed = checks.c.claim_key.in_(sa.select(reviews.c.claim_key).where(own))
-            self._database.change(sa.update(checks).where(reviewed).values(priority=Urgency.reopened))
+            if reopen:
+                self._database.change(sa.update(checks).where(reviewed).values(priority=Urgency.reopened))
             note = {"withdrawn_at": now(), "withdrawn_by": account, "withdrawn_because": reason}
             self._database.change(sa.update(reviews).where(own).values(note))
             action = "withdrew a case" if entry.kind == "case" else "removed a document"
@@ -142,9 +144,12 @@ class Reviewing:
 
 
 def _settles(case: Item, item: str) -> bool:
-    """One true claim does not vouch for the rest, and a debunk is not what it quotes."""
-    statements = statements_of(item)
-    return not any(each.disowned for each in statements) and (case.label != "real" or len(statements) <= 1)
+    """Only a false claim that the item makes, in its own words, speaks for the rest of it."""
+    statements, said = statements_of(item), letters(case.text)
+    if any(each.disowned for each in statements):
+        return False
+    own = [(letters(each.text), letters(each.span.of(item))) for each in statements]
+    return said == letters(item) or ((case.label == "fake" or len(own) == 1) and any(said in each for each in own))
 
 
 def _require_publishable(*, private: bool, source: str | None) -> None:

@@ -33,6 +33,7 @@ def as_claim_review(case: Item) -> dict[str, Any]:
         "name": case.title,
         "url": case.url,
         "datePublished": case.date and case.date.isoformat(),
+        "expires": case.expires and case.expires.isoformat(),
         "author": case.publisher and {"@type": "Organization", "name": case.publisher},
         "itemReviewed": {"@type": "Claim"}
         | ({"author": {"@type": "Person", "name": case.author}} if case.author else {}),
@@ -80,7 +81,7 @@ def _row(review: dict[str, Any]) -> dict[str, Any]:
         "publisher": _text(review.get("author") or review.get("publisher")),
         "author": _text(reviewed.get("author")) if isinstance(reviewed, dict) else None,
         "date": _text(review.get("datePublished")),
-    } | {key: review[key] for key in usual_columns("private", review)}
+    } | {key: review[key] for field in ("private", "expires") for key in usual_columns(field, review)}
 
 
 def _rating(given: Any) -> tuple[Label | None, str | None]:

@@ -83,7 +83,7 @@ def fit(
                 standing.step += 1
                 advance(1)
                 if time_used() >= 1:
-                    logger.info("The time budget ends this after %d of %d steps.", standing.step, total)
+                    logger.warning("The time budget cut training short, after %d of %d steps.", standing.step, total)
                     standing.step = total
                     break
                 if standing.step % per_epoch and time.monotonic() - saved_at > _CHECKPOINT_SECONDS:

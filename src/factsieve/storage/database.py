@@ -1,5 +1,8 @@
 """Opening a database, SQLite or PostgreSQL, and bringing it up to date."""
 
+import os
+import shutil
+import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -25,7 +28,7 @@ Value = TypeVar("Value")
 class Database:
     """A SQLite file, a PostgreSQL server's address, or None for a database in memory."""
 
-    def __init__(self, place: Path | str | None, *, must_exist: bool = False) -> None:
+    def __init__(self, place: Path | str | None, *, read_only: bool = False) -> None:
         self._engine = _postgresql(place) if isinstance(place, str) else _sqlite(place)
         self.is_file = isinstance(place, Path)
         self.name = self._engine.url.set(query={}).render_as_string() if isinstance(place, str) else str(place)
@@ -33,7 +36,14 @@ class Database:
         self._in_memory = place is None
         self._turn = threading.RLock()
         self._open = threading.local()
-        self._migrate(must_exist)
+        version = self._version()
+        if read_only and not version:
+            raise InputError(f"{self.name} is not a factsieve database.")
+        if version < LATEST_VERSION:
+            if version and isinstance(place, Path) and (read_only or not os.access(place, os.W_OK)):
+                self._migrate_a_copy(place)
+            else:
+                self._migrate()
 
     @classmethod
     def of_home(cls, settings: Settings) -> Self:
@@ -110,24 +120,33 @@ class Database:
                 raise UnavailableError(f"Cannot use the database {self.name}: {cause}.") from error
             raise FactsieveError(f"Cannot use the database{f' {self.name}' * self.is_file}: {cause}.") from error
 
-    def _migrate(self, must_exist: bool) -> None:
+    def _version(self) -> str:
         with self.transaction() as connection:
             versioned = sa.inspect(connection).has_table("alembic_version")
             version = connection.scalar(sa.text("SELECT version_num FROM alembic_version")) if versioned else ""
-        if must_exist and not version:
-            raise InputError(f"{self.name} is not a factsieve database.")
         if version > LATEST_VERSION:
             raise InputError(f"{self.name} was written by a newer factsieve. Upgrade factsieve to open it.")
-        if version < LATEST_VERSION:
-            from alembic import command, config
+        return str(version)
 
-            migrations = config.Config()
-            migrations.set_main_option("script_location", "factsieve.storage:migrations")
-            with self.transaction(write=True) as connection:
-                if not self._is_sqlite:  # replicas start together
-                    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
-                migrations.attributes["connection"] = connection
-                command.upgrade(migrations, "head")
+    def _migrate(self) -> None:
+        from alembic import command, config
+
+        migrations = config.Config()
+        migrations.set_main_option("script_location", "factsieve.storage:migrations")
+        with self.transaction(write=True) as connection:
+            if not self._is_sqlite:  # replicas start together
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+            migrations.attributes["connection"] = connection
+            command.upgrade(migrations, "head")
+
+    def _migrate_a_copy(self, file: Path) -> None:
+        """The file stays as its own version wrote it. The copy refuses changes, which would be lost."""
+        self._scratch = tempfile.TemporaryDirectory(prefix="factsieve-", ignore_cleanup_errors=True)
+        self.close()
+        self._engine = _sqlite(shutil.copyfile(file, Path(self._scratch.name, file.name)))
+        self._migrate()
+        self.close()
+        sa.event.listen(self._engine, "connect", lambda driver, _: driver.execute("PRAGMA query_only=ON"))
 
 
 def in_chunks(values: Sequence[Value]) -> Iterator[Sequence[Value]]:

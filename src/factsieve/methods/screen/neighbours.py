@@ -18,7 +18,7 @@ _MOST_ITEMS, _MOST_POSTINGS = 50_000, 30_000_000
 
 
 class Neighbours(NamedTuple):
-    """Holds no n-gram that only one item has, and no common one, so an item's own names and its joints are missing."""
+    """Holds no n-gram that only one row has, and no common one, so an item's own names and its joints are missing."""
 
     features: NDArray[np.int32]
     starts: NDArray[np.int64]

@@ -70,7 +70,7 @@ def fit_slim(learn: Sequence[Item], stop: Sequence[Item], settings: Settings, wo
         lambda batch: binary_cross_entropy_with_logits(_log_odds(module, rows, batch), targets[batch]),
         validate,
     )
-    chosen = settings.model_dump(include={"seed", "epochs", "batch_size", "learning_rate"})
+    chosen = settings.model_dump(include={"seed", "epochs", "batch_size", "learning_rate", "time_budget"})
     run = hashlib.sha256(repr((name, layers, chosen, rows, labels, stop_rows)).encode()).hexdigest()[:16]
     training_loop.fit(
         job,

@@ -9,8 +9,9 @@ from pydantic import BaseModel
 
 from factsieve.errors import InputError
 from factsieve.net.addresses import is_link
-from factsieve.newsroom.decisions import reviews_by_id
+from factsieve.newsroom.decisions import reviews_by_id, reviews_of_parts
 from factsieve.newsroom.history import Filters
+from factsieve.newsroom.matching import claim_key
 from factsieve.newsroom.records import Review
 from factsieve.newsroom.service import Newsroom
 from factsieve.reading.rows import MAX_TEXT_CHARACTERS
@@ -70,7 +71,8 @@ async def submit_check(request: Request, room: Room, account: Anyone) -> Respons
 @router.get("/checks/{check_id}")
 def result_page(check_id: str, request: Request, room: Room, account: Anyone) -> Response:
     check = room.history.get(check_id, account)
-    return render(request, "result", check=check, reviews=cited_reviews(room, [check]))
+    parts = reviews_of_parts(room.database, claim_key(check.text))
+    return render(request, "result", check=check, parts=parts, reviews=cited_reviews(room, [check]))
 
 
 @router.get("/comparisons/{comparison}")
