@@ -53,7 +53,8 @@ def _has(package: str) -> bool:
 
 
 def _install(*requirement: str) -> None:
-    command = [PYTHON, "-m", "pip", "install", "--constraint", CONSTRAINTS.name, *requirement]
+    # Compiling every module would take minutes, and few of them are ever imported.
+    command = [PYTHON, "-m", "pip", "install", "--no-compile", "--constraint", CONSTRAINTS.name, *requirement]
     subprocess.check_call(command, cwd=ROOT, stdout=sys.stderr)
 
 

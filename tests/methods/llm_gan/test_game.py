@@ -30,7 +30,7 @@ def generator_script(question):
 def play(tmp_path, chance_of_fake, *, generator=generator_script, rewritten="Mind the verbs.", **settings):
     def detector(question):
         if first_field(question) == "strategy":
-            return {"strategy": rewritten}
+            return {"strategy": rewritten(question) if callable(rewritten) else rewritten}
         return {"fake": chance_of_fake(question), "reason": "It sounds odd"}
 
     settings = Settings(**PAPER | {"rounds": 0, "reflections": 0} | settings)
@@ -53,10 +53,20 @@ def test_a_caught_forgery_rewrites_the_generator_from_the_detectors_explanation(
 
 def test_a_missed_forgery_rewrites_the_detector_from_the_generators_explanation(tmp_path):
     strategy, generator, detector, reflector = play(tmp_path, lambda _: 0.1, rounds=2)
-    _, rewrite, second, last = detector.questions
+    _, rewrite, second, last, afresh = detector.questions
+    assert "Mind the verbs." not in afresh.material  # since the last rewrite changed nothing
     assert NEWS[0].text in rewrite.material and "I swapped the verb." in rewrite.material  # Eq. 4
     assert "Mind the verbs." in second.instructions and "Mind the verbs." in last.material
     assert (strategy.current.text, generator.asked_for("strategy"), reflector.questions) == ("Mind the verbs.", [], [])
+
+
+def test_a_detector_that_copies_its_strategy_still_learns_from_the_lessons(tmp_path):
+    def rewritten(question):
+        is_new = NEWS[1].text in question.material and "Mind the verbs." not in question.material
+        return "Mind the nouns." if is_new else "Mind the verbs."
+
+    strategy, *_ = play(tmp_path, lambda _: 0.1, rounds=2, rewritten=rewritten)
+    assert strategy.current.text == "Mind the nouns. Mind the verbs."
 
 
 def test_only_a_mistake_is_reflected_on_and_rewrites_the_detector(tmp_path):
