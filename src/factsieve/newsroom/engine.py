@@ -7,10 +7,12 @@ from typing import NamedTuple, Protocol
 from factsieve.assembly import SEARCHING
 from factsieve.checker import Checker
 from factsieve.library import Library
+from factsieve.methods.facts import stance
 from factsieve.model import Model
 from factsieve.newsroom.menu import Choice, Menu, Recipe
 from factsieve.runtime.llm import open_llm
 from factsieve.storage.caches import noting_cache_files
+from factsieve.text.language import ENGLISH
 from factsieve.types import Item, Verdict
 
 _WARM_UP = "The council opened a new bridge over the river last year."
@@ -61,6 +63,8 @@ class LocalEngine:
                 model.wording().judge([Item(text=_WARM_UP)])
         alone = self._recipe.settings.model_copy(update={"llm": None, "llm_url": None})
         Checker(library=self._library, allow_empty=True, settings=alone).check(_WARM_UP)
+        if self._library.holds():
+            stance.weigh([stance.Inference(_WARM_UP, _WARM_UP, ENGLISH)], alone)
 
     def _checker(self, choice: Choice) -> Checker:
         # Which parts a checker has depends on which kinds of entry there are.

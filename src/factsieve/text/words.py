@@ -7,9 +7,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 import regex
-import rjieba
 import Stemmer
-import wordfreq
 
 from factsieve.text.language import language_name
 
@@ -48,6 +46,8 @@ def split_words(text: str) -> Iterator[Word]:
         if not token.lastindex:
             yield Word(token[0], start, end)
             continue
+        import rjieba  # slow to import, as is wordfreq, and the screen needs neither
+
         for word in rjieba.cut(token[0]):
             yield Word(word, start, start + len(word))
             start += len(word)
@@ -89,6 +89,8 @@ def information(word: str, language: str) -> float:
 
 @cache
 def _frequencies(language: str) -> dict[str, float]:
+    import wordfreq
+
     known = language in wordfreq.available_languages("small")
     return wordfreq.get_frequency_dict(language, "small") if known else {}
 
