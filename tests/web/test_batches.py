@@ -81,8 +81,8 @@ def test_a_long_batch_lets_a_short_one_through(model, posts, monkeypatch):
 def test_a_kill_loses_no_check_and_no_row(model, posts):
     header, rows = posts.read_bytes().split(b"\n", 1)
     with command("serve", "--model", model) as client:
-        batch = upload(client, header + b"\n" + rows * 50)
         acknowledged = [check(client, f"The ferry sank {number} times.")["check_id"] for number in range(3)]
+        batch = upload(client, header + b"\n" + rows * 50)
         job = until(lambda: (job := client.get(batch).json())["done"] and job)
         client.process.send_signal(signal.SIGKILL)
         assert job["status"] == "running"
