@@ -106,8 +106,9 @@ def check(
         outcomes = print_verdicts(check_items, items, form.header)
     if batch:
         report_outcomes(outcomes)
-        usage, all_failed = checker.llm.usage if checker.llm else None, outcomes["error"] == outcomes.total() > 0
-        if usage and (all_failed if ray else usage.failed == usage.asked > 0):
-            raise FactsieveError(f"Every {'row' if ray else 'call to the LLM'} failed. The rows' errors say why.")
+        if checker.llm and ray and outcomes["error"] == outcomes.total() > 0:  # the workers count their own calls
+            raise FactsieveError("Every row failed. The rows' errors say why.")
+        if checker.llm and checker.llm.usage.failed == checker.llm.usage.asked > 0:
+            raise FactsieveError("Every call to the LLM failed. The rows' errors say why.")
     elif outcomes["error"]:
         raise FactsieveError("The text could not be checked.")

@@ -76,8 +76,7 @@ class Batches:
 
     def rows(self, job: BatchJob, cursor: int | None = None, size: int = PAGE_SIZE) -> Page[Verdict]:
         start = cursor or 0
-        found = list(islice(self.verdicts(job, start), size))
-        return Page(results=found, next=start + size if start + size < job.done else None)
+        return Page.starting_at(start, size, list(islice(self.verdicts(job, start), size + 1)))
 
     def withdrawn_sources(self, job: BatchJob, first: int, last: int) -> dict[int, list[str]]:
         """By row."""
