@@ -9,7 +9,7 @@ from scipy.special import logit
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from factsieve import Checker, Verdict
-from factsieve.runtime.llm.writer import shared_writer
+from factsieve.runtime.llm.weights import shared_writer
 
 
 def main() -> None:

@@ -18,7 +18,7 @@ from common import (
 )
 from sklearn.metrics import roc_auc_score
 
-from factsieve import Checker, Library, Verdict
+from factsieve import Checker, Library, Settings, Verdict
 from factsieve.evaluation.breakdown import Breakdown
 from factsieve.evaluation.splitting import plan_splits
 from factsieve.reading import load_labelled
@@ -51,12 +51,14 @@ def main() -> None:
     arguments.add_argument("--items", type=int, default=150)
     arguments.add_argument("--sample", type=int, default=150, help="the setting llm_sample")
     arguments.add_argument("--only", nargs="+", choices=["rgpa", *PROMPTS, *ABLATIONS], metavar="SYSTEM")
+    arguments.add_argument("--cases", type=int, default=Settings().top_cases, help="the setting top_cases")
     given = arguments.parse_args()
     show_messages()
     train, test, evidence = (split_file(given.data, "averitec", split) for split in ("train", "test", "evidence"))
     library = library_of(given.libraries / "averitec", evidence, "evidence")
     items, is_fake = labelled_sample(test, given.items)
     llm = {"llm": given.llm, "llm_url": given.llm_url, "llm_reasons": False, "max_llm_calls": 100_000}
+    llm["top_cases"] = given.cases
     examples = [item for item in load_labelled(train) if item.label]
     learn, val = plan_splits(examples, [], 0)[1]
 
@@ -73,7 +75,7 @@ def main() -> None:
             model = trained_once(
                 given.out / "rgpa", examples, method="rgpa", descriptions="fixed", library=library, **options
             )
-        return Checker(model, searched, as_of="item", **llm, **ABLATIONS.get(name, {}))
+        return Checker(model, searched, as_of="item", **llm | ABLATIONS.get(name, {}))
 
     rows = []
     for name in given.only or ["rgpa", *PROMPTS, *ABLATIONS]:

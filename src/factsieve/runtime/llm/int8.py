@@ -24,6 +24,8 @@ class Int8Linear(torch.nn.Module):
     Rotating inputs and weights alike, block by block, spreads those channels out and leaves the product the same.
     """
 
+    weight = None  # T5 looks at it for the type to compute in
+
     def __init__(self, linear: torch.nn.Linear, cores: ThreadPoolExecutor, parts: int) -> None:
         super().__init__()
         block = math.gcd(linear.in_features, _BLOCK)

@@ -21,6 +21,6 @@ class InProcess:
         self.identity = repr((self.name, settings.precision, state))
 
     def answer(self, questions: Sequence[Question]) -> Iterator[tuple[Question, Answer]]:
-        from factsieve.runtime.llm.writer import shared_writer
+        from factsieve.runtime.llm.weights import shared_writer
 
         return shared_writer(self._source, self._settings.precision).fill(questions, self._settings.seed)

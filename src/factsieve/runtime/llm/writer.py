@@ -1,55 +1,35 @@
-"""A model in this process filling in forms. We write the JSON and it only the values, so every reply is valid."""
+"""A chat model in this process filling in forms. We write the JSON and it only the values, so every reply is valid."""
 
-import hashlib
-import logging
 import threading
 from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
 import jinja2
 import torch
-import transformers
-from cachetools import LRUCache, cached
 
 from factsieve.errors import InputError
 from factsieve.runtime.llm.decoder import Decoder
 from factsieve.runtime.llm.form import TOKENS_PER_WORD, Answer, Field, Question
-from factsieve.runtime.pretrained import loading
-from factsieve.runtime.spec import Precision
+from factsieve.runtime.llm.sampling import Sampler, is_looping, note_choice
 from factsieve.types import Cost
-
-logger = logging.getLogger(__name__)
 
 # Writing is bound by memory traffic, so texts are written side by side, as many as fit this many tokens.
 _GROUP_TOKENS = 2000
 _GROUP_TOKENS_ON_A_GPU = 8000
-_LIKELIEST = 40
-_REPEAT_LENGTH = 5
 
 Filling = Generator[list[int], torch.Tensor, Answer]
 """Is sent the logits of the next token, and yields the tokens to read next."""
 
 
 class Writer:
-    def __init__(self, name: str, precision: Precision) -> None:
-        self._on_gpu = precision != "int8" and torch.cuda.is_available()
-        dtype = torch.float32 if precision == "full" and not self._on_gpu else "auto"
-        logger.info("Loading %s.", name)
-        with loading(name):
-            self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=dtype, trust_remote_code=False)
+    def __init__(self, name: str, model: Any, tokenizer: Any) -> None:
+        self._tokenizer, self._on_gpu = tokenizer, model.device.type == "cuda"
         config = model.config.get_text_config()
         kinds = set(getattr(config, "layer_types", None) or ())
         if not kinds <= {"full_attention", "sliding_attention"} or not model.is_backend_compatible():
             raise InputError(f"{name} has an architecture that cannot run in process. Serve it, and use --llm-url.")
         window = getattr(config, "sliding_window", None) if kinds != {"full_attention"} else None
         self._context: int = window or config.max_position_embeddings
-        if self._on_gpu:
-            model.to("cuda")
-        elif precision != "full":
-            from factsieve.runtime.llm.int8 import to_int8
-
-            to_int8(model)
         self._decoder = Decoder(model)
         self._special = set(self._tokenizer.all_special_ids)
         self._busy = threading.Lock()
@@ -105,37 +85,30 @@ class Writer:
         return done
 
     def _filling(self, question: Question, seed: int) -> Filling:
-        digest = hashlib.sha256(repr((seed, question)).encode()).digest()
-        random = torch.Generator().manual_seed(int.from_bytes(digest[:7]))
-        answer, unread = Answer(), list[int]()
+        answer, unread, sampler = Answer(), list[int](), Sampler(question, seed)
         for field in question.fields:
             is_first = field is question.fields[0]
             logits = yield [] if is_first else unread + self._continuation(f'", "{field.name}": "')
             if field.choices:
                 spelled = [self._continuation(choice) for choice in field.choices]
-                chances = logits[[tokens[0] for tokens in spelled]].double().softmax(0)
-                answer.chances[field.name] = dict(zip(field.choices, chances.tolist(), strict=True))
-                answer.values[field.name], unread = field.choices[chances.argmax()], spelled[chances.argmax()]
+                unread = spelled[note_choice(answer, field, logits[[tokens[0] for tokens in spelled]])]
             else:
-                answer.values[field.name] = yield from self._write(field, logits, question.temperature, random)
+                answer.values[field.name] = yield from self._write(field, logits, sampler)
                 unread = []
         return answer
 
-    def _write(
-        self, field: Field, logits: torch.Tensor, temperature: float, random: torch.Generator
-    ) -> Generator[list[int], torch.Tensor, str]:
+    def _write(self, field: Field, logits: torch.Tensor, sampler: Sampler) -> Generator[list[int], torch.Tensor, str]:
         """Until the closing quote, the limit, or the loop that small models fall into."""
         written: list[int] = []
         while len(written) < TOKENS_PER_WORD * field.words:
-            token = _choose(logits, temperature, random)
+            token = sampler.choose(logits)
             piece = str(self._tokenizer.decode([token]))
             escaped = bool(written) and str(self._tokenizer.decode(written[-1:])).endswith("\\")
             if token in self._special or "\n" in piece or ('"' in piece and not escaped and '\\"' not in piece):
                 written += self._continuation(piece.partition('"')[0]) if '"' in piece else []
                 break
             written.append(token)
-            tail = written[-_REPEAT_LENGTH:]
-            if sum(written[at : at + _REPEAT_LENGTH] == tail for at in range(len(written))) > 2:
+            if is_looping(written):
                 break
             logits = yield [token]
         return str(self._tokenizer.decode(written)).replace('\\"', '"').replace("\\n", " ").strip(" \ufffd")
@@ -144,13 +117,3 @@ class Writer:
         """Some tokenizers put a space before whatever comes first."""
         lead, whole = (self._tokenizer.encode(each, add_special_tokens=False) for each in ("\n", f"\n{text}"))
         return list(whole[len(lead) :])
-
-
-def _choose(logits: torch.Tensor, temperature: float, random: torch.Generator) -> int:
-    if not temperature:
-        return int(logits.argmax())
-    likeliest = logits.topk(min(_LIKELIEST, len(logits)))
-    return int(likeliest.indices[torch.multinomial((likeliest.values / temperature).softmax(0), 1, generator=random)])
-
-
-shared_writer = cached(LRUCache(2), condition=threading.Condition())(Writer)
