@@ -1,4 +1,4 @@
-"""The screen on PolitiFact, plain and hardened, on the original articles and on SheepDog's restyled ones."""
+"""`auto` on PolitiFact, plain and hardened, on the original articles and on SheepDog's restyled ones."""
 
 import tempfile
 from pathlib import Path
@@ -18,17 +18,17 @@ def main() -> None:
     arguments.add_argument("--llm-url")
     given = arguments.parse_args()
     tests = [labelled_sample(split_file(given.data, "politifact", split)) for split in TESTS.values()]
-    rows = []
+    source, rows = split_file(given.data, "politifact", "train"), []
     with tempfile.TemporaryDirectory() as folder:
         for harden, seed in [(False, 0), *((True, seed) for seed in SEEDS)]:
             options = {"harden": harden, "seed": seed, "llm": given.llm, "llm_url": given.llm_url, "force": True}
-            model = train(split_file(given.data, "politifact", "train"), Path(folder) / "m", method="screen", **options)
-            leans: list[np.ndarray] = [leanings(Checker(model).check_many(items), fake) for items, fake in tests]
+            model = train(source, Path(folder) / "model", **options)
+            leans: list[np.ndarray] = [leanings(Checker(model, False).check_many(items), fake) for items, fake in tests]
             scores = (f1_with_interval(fake, each) for (_, fake), each in zip(tests, leans, strict=True))
             rows.append(
                 [f"hardened, seed {seed}" if harden else "plain", f"{model.card.held_out.macro_f1:.3f}", *scores]
             )
-    print_table(["screen", "cross-validation", *TESTS], rows)
+    print_table(["auto", "cross-validation", *TESTS], rows)
 
 
 if __name__ == "__main__":

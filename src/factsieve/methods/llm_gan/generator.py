@@ -1,5 +1,7 @@
 """The generator: forged and restyled items, for training and stress tests only."""
 
+import logging
+from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -12,6 +14,8 @@ from factsieve.text.language import CHINESE
 from factsieve.text.sentences import split_sentences
 from factsieve.text.words import letters, split_words
 from factsieve.types import Item, Label
+
+logger = logging.getLogger(__name__)
 
 Style = Literal["tabloid", "sober"]
 
@@ -60,6 +64,15 @@ def restyle(llm: LLM, items: Sequence[Item], styles: Sequence[Style]) -> list[Wr
     dossiers = [opened(opening_of(item)) for item in items]
     answers = _write(llm, "restyle", dossiers, [{"style": style} for style in styles])
     return [_written(answer, each, each.item.label) for answer, each in zip(answers, dossiers, strict=True)]
+
+
+def tell_of_skipped(written: Sequence[Written]) -> None:
+    counts = Counter(each.skipped for each in written)
+    logger.log(
+        logging.INFO if 2 * counts[None] > len(written) else logging.WARNING,
+        "The LLM wrote %d items. Skipped: %d refused, %d unchanged.",
+        *(counts[None], counts["refused"], counts["unchanged"]),
+    )
 
 
 def _write(

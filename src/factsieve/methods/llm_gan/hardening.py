@@ -1,13 +1,11 @@
 """Restyled copies and forgeries of training items, so that the cheap models do not learn style alone."""
 
-import logging
 import random
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from factsieve.evaluation.trials import random_rows
-from factsieve.methods.llm_gan.generator import forge, misleading_style, restyle
+from factsieve.methods.llm_gan.generator import forge, misleading_style, restyle, tell_of_skipped
 from factsieve.methods.rounds import in_steps
 from factsieve.runtime.llm import LLM
 from factsieve.settings import Settings
@@ -15,9 +13,8 @@ from factsieve.text.language import detect_language
 from factsieve.text.words import information, split_words
 from factsieve.types import Item
 
-logger = logging.getLogger(__name__)
-
-_GRAFTS = 2
+# Few items need many grafts each before style stops telling their labels.
+_GRAFTS_IN_ALL, _FEWEST_GRAFTS, _MOST_GRAFTS = 12_000, 2, 8
 _READ_CHARACTERS = 6000
 
 
@@ -35,14 +32,22 @@ class Hardener:
         self._seed = settings.seed
         self._parsed = {id(item): _parse(item.content[:_READ_CHARACTERS]) for item in items}
         self._written = _written_by(generator, items, settings) if generator else {}
-        count = _GRAFTS * len(items) + sum(map(len, self._written.values()))
+        self._grafts = min(max(_GRAFTS_IN_ALL // len(items), _FEWEST_GRAFTS), _MOST_GRAFTS)
+        count = self._grafts * len(items) + sum(map(len, self._written.values()))
         self.note = f"Hardened with {count:,} synthetic items, none of which was calibrated on."
 
     def extend(self, items: Sequence[Item]) -> list[Item]:
-        """A graft puts an item's content words into the sentences of an item with the other label."""
+        """A graft puts an item's content words into the sentences of another, most often one with the other label.
+
+        Were it always so, a model would learn that the wrong style is a sign of the right label.
+        """
         dice = random.Random(self._seed)
         donors = {label: [item for item in items if item.label != label] for label in {item.label for item in items}}
-        grafts = [self._graft(item, dice.choice(donors[item.label])) for item in items for _ in range(_GRAFTS)]
+        grafts = [
+            self._graft(item, dice.choice(items if number % 2 else donors[item.label]))
+            for item in items
+            for number in range(self._grafts)
+        ]
         written = [copy for item in items for copy in self._written.get(id(item), ())]
         return [*items, *(graft for graft in grafts if graft.text), *written]
 
@@ -71,13 +76,7 @@ def _written_by(generator: LLM, items: Sequence[Item], settings: Settings) -> di
         lambda each: each.error,
     )
     written += in_steps("Forging", real, lambda some: forge(generator, some), lambda each: each.error)
-    counts = Counter(each.skipped for each in written)
-    logger.info(
-        "The LLM wrote %d items. Skipped: %d refused, %d unchanged.",
-        counts[None],
-        counts["refused"],
-        counts["unchanged"],
-    )
+    tell_of_skipped(written)
     copies: dict[int, list[Item]] = {}
     for source, each in zip([*sample, *real], written, strict=True):
         copies.setdefault(id(source), []).extend([each.item] if each.item else [])
