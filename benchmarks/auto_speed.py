@@ -1,10 +1,8 @@
 """`auto` with no LLM, beside BERT-base in fp32 transformers. It uses the models of auto_accuracy.py."""
 
-import resource
-import sys
 from pathlib import Path
 
-from common import library_of, parser_with_libraries, print_table, seconds, split_file
+from common import library_of, own_peak_gigabytes, parser_with_libraries, print_table, seconds, split_file
 
 from factsieve import Checker
 from factsieve.reading import load_labelled
@@ -50,7 +48,7 @@ def main() -> None:
         checker = Checker(given.models / name, library)
         checker.check_many(item.content for item in load_labelled(split_file(given.data, name, "val"))[:64])
         ours.append(count / seconds(lambda: checker.check_many(texts[name][:count])))  # noqa: B023
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
+    peak = own_peak_gigabytes()
     # MiniLM has bert-base-uncased's vocabulary, which also gives each ideograph one token.
     theirs = {
         name: bert_rate(texts[name][:count], "sentence-transformers/all-MiniLM-L6-v2") for name, _, _, count in runs[:3]

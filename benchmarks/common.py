@@ -5,6 +5,7 @@ import gzip
 import json
 import logging
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -23,6 +24,7 @@ from factsieve.reading import Source
 from factsieve.training import train
 from factsieve.types import Kind
 
+_RSS_PER_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
 # A child's peak memory counts its parent's at the fork, so a small process stands between us and the command.
 REPORT_PEAK = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
@@ -104,12 +106,16 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
+def own_peak_gigabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _RSS_PER_MEGABYTE / 2**10
+
+
 def peak_megabytes(command: Sequence[str | Path]) -> float:
     """Of a command, run with an empty home folder."""
     with tempfile.TemporaryDirectory() as home:
         environment = os.environ | {"FACTSIEVE_HOME": home}
         peak = subprocess.check_output([sys.executable, "-c", REPORT_PEAK, *command], env=environment)
-    return int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
+    return int(peak) / _RSS_PER_MEGABYTE
 
 
 def split_file(data: Path, name: str, split: str) -> Path:

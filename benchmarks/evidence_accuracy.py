@@ -1,9 +1,8 @@
 """Verdicts from evidence alone, with no training: AVeriTeC's claims, and real articles beside its evidence."""
 
-import resource
 import shutil
 
-from common import library_of, parser_with_libraries, print_table, read_rows, share, split_file
+from common import library_of, own_peak_gigabytes, parser_with_libraries, print_table, read_rows, share, split_file
 
 from factsieve import Checker, Item, Library, read_items
 
@@ -25,6 +24,11 @@ def answer_rows(name: str, library: Library, claims: list[Item]) -> list[list[st
     ]
 
 
+def claim_of(passage: dict) -> str:
+    """`data get` writes a claim's id, and then the passage's number."""
+    return passage.get("claim_id") or passage["id"].rpartition("-")[0]
+
+
 def main() -> None:
     given = parser_with_libraries(__doc__).parse_args()
     claims = list(read_items(split_file(given.data, "averitec", "test"), labels=True))
@@ -40,7 +44,7 @@ def main() -> None:
     folder = given.libraries / "others"
     if not folder.exists():  # the index is keyed by content, so a copy spares embedding again
         shutil.copytree(given.libraries / "averitec" / "index", folder / "index")
-    others = library_of(folder, [row for row in evidence if row["claim_id"] not in ids], "evidence")
+    others = library_of(folder, [row for row in evidence if claim_of(row) not in ids], "evidence")
     rows.append(
         [
             "True claims called fake, own evidence removed",
@@ -51,7 +55,7 @@ def main() -> None:
     articles = read_items(split_file(given.data, "recovery", "test"), labels=True)
     real = [article for article in articles if article.label == "real"]
     rows.append(["Real ReCOVery articles called fake", share([v == "fake" for v in verdicts(whole, real)])])
-    rows.append(["Peak memory", f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f} GB"])
+    rows.append(["Peak memory", f"{own_peak_gigabytes():.2f} GB"])
     print_table(["measure", "result"], rows)
 
 

@@ -1,10 +1,9 @@
 """Finding the fact-check that a tweet repeats: MAP@5 on CheckThat 2022, task 2A."""
 
-import resource
 import time
 
 import numpy as np
-from common import library_of, parser_with_libraries, print_table, read_rows, split_file
+from common import library_of, own_peak_gigabytes, parser_with_libraries, print_table, read_rows, split_file
 from scipy.stats import bootstrap
 
 TOP = 5
@@ -28,7 +27,7 @@ def main() -> None:
         for tweet, matches in zip(tweets, found, strict=True)
     ]
     low, high = bootstrap([scores], np.mean, rng=0).confidence_interval
-    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    memory = own_peak_gigabytes()
     row = [len(tweets), f"{np.mean(scores):.3f} ({low:.3f}–{high:.3f})", f"{rate:.1f}", f"{memory:.2f}"]
     print_table(["tweets", "MAP@5", "searches/s", "peak GB"], [row])
 

@@ -4,7 +4,6 @@ Embedding so many takes an hour on two cores. So past CheckThat's own fact-check
 the first's opening words and the second's closing ones, with their vectors mixed in the same proportion.
 """
 
-import resource
 import statistics
 import sys
 import tempfile
@@ -14,7 +13,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
-from common import library_of, parser_with_libraries, print_table, read_rows, seconds, split_file
+from common import library_of, own_peak_gigabytes, parser_with_libraries, print_table, read_rows, seconds, split_file
 
 from factsieve import Item, Library
 from factsieve.library import Entry, block
@@ -67,7 +66,7 @@ def measure(folder: Path, texts: list[str], exact: bool) -> dict:
         lambda: (library.add([Item(id="new", text="The pool has reopened.")], "case"), library.search("pool"))
     )
     library.remove("new")
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
+    peak = own_peak_gigabytes()
     shown = [f"{1000 * statistics.median(each):.1f}" for each in (times, reranked)]
     return {"found": found, "row": [*shown, f"{change:.2f}", f"{opening:.1f}", f"{peak:.2f}"]}
 

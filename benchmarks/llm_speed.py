@@ -1,10 +1,8 @@
 """An LLM in process judging Constraint's posts, beside plain transformers in bf16, one prompt at a time."""
 
-import resource
-
 import numpy as np
 import torch
-from common import labelled_sample, parser, print_table, seconds, split_file
+from common import labelled_sample, own_peak_gigabytes, parser, print_table, seconds, split_file
 from scipy.special import logit
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
@@ -24,7 +22,7 @@ def main() -> None:
     prompts, make_prompt = [], writer.prompt
     writer.prompt = lambda question: prompts.append(make_prompt(question)) or prompts[-1]
     ours = seconds(lambda: results.extend(checker.check_many(items)))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    peak = own_peak_gigabytes()
 
     model, logits = AutoModelForCausalLM.from_pretrained(given.llm, dtype=torch.bfloat16), []
     labels = [

@@ -73,7 +73,13 @@ def main() -> None:
             )
         else:
             model = trained_once(
-                given.out / "rgpa", examples, method="rgpa", descriptions="fixed", library=library, **options
+                given.out / "rgpa",
+                examples,
+                method="rgpa",
+                descriptions="fixed",
+                routed_sample=300,
+                library=library,
+                **options,
             )
         return Checker(model, searched, as_of="item", **llm | ABLATIONS.get(name, {}))
 

@@ -94,7 +94,8 @@ def test_a_time_budget_that_is_too_short_for_an_encoder_keeps_the_screen(tmp_pat
     assert "no room to try an encoder" in caplog.text
 
 
-def test_a_model_of_format_1_opens(tmp_path):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_model_of_an_earlier_format_opens(tmp_path, version):
     model, manifest = train(make_items(), tmp_path / "m", method="screen"), tmp_path / "m/model.json"
-    manifest.write_text(manifest.read_text().replace('"format_version": 2', '"format_version": 1'))
+    manifest.write_text(manifest.read_text().replace('"format_version": 3', f'"format_version": {version}'))
     assert Model.load(tmp_path / "m").wording().judge(make_items(9)) == model.wording().judge(make_items(9))

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from factsieve.assembly import ASKING, SEARCHING, assemble, choose_method, gather_resources
 from factsieve.errors import InputError
-from factsieve.evaluation.trials import as_sources, settings_with
 from factsieve.methods.auto import Decision, combine
 from factsieve.methods.finding import Finding, nothing_to_check
 from factsieve.methods.wording import WordingResult
@@ -17,8 +16,8 @@ from factsieve.model import Model
 from factsieve.reading import USUAL_COLUMNS, Columns
 from factsieve.reading.rows import MAX_TEXT_CHARACTERS
 from factsieve.runtime.llm import GivenLLM, open_llm
-from factsieve.settings import Settings
-from factsieve.sources import GivenLibrary, Sources, open_sources
+from factsieve.settings import Settings, settings_with
+from factsieve.sources import GivenLibrary, Sources, as_sources, open_sources
 from factsieve.text.claims import has_claim
 from factsieve.types import Cost, Item, Verdict
 

@@ -14,12 +14,12 @@ from factsieve.errors import FactsieveError, InputError
 from factsieve.evaluation.breakdown import Breakdown
 from factsieve.evaluation.report import Explanations, Report
 from factsieve.evaluation.results import Results
-from factsieve.evaluation.trials import as_sources, blinded, random_rows, settings_with
+from factsieve.evaluation.trials import blinded, random_rows
 from factsieve.model import Model
 from factsieve.reading import USUAL_COLUMNS, Columns, Source, load_labelled
 from factsieve.runtime.llm import GivenLLM, Usage, llm_for, open_llm
-from factsieve.settings import Settings
-from factsieve.sources import GivenLibrary, open_sources
+from factsieve.settings import Settings, settings_with
+from factsieve.sources import GivenLibrary, as_sources, open_sources
 from factsieve.types import Item
 
 logger = logging.getLogger(__name__)
@@ -83,6 +83,10 @@ def evaluate(
     if not checker.llm:
         # Code and networks load on first use, which would make the first of several models look slow.
         checker.check(blinded(items[0]))
+    if searched:
+        from factsieve.runtime.encoders import forget_vectors
+
+        forget_vectors()  # or each later model would look fast
     checker.announce(len(items))
     usage = checker.llm.usage if checker.llm else Usage()
     before, started = replace(usage), time.perf_counter()

@@ -175,6 +175,14 @@ class Settings(Routing):
             raise InputError(f"Setting {key}={problem['input']!r}: {problem['msg']}.") from None
 
 
+def settings_with(settings: Settings | None, overrides: dict[str, Any], *, use_home: bool) -> Settings:
+    if settings is None:
+        return Settings.load(use_home=use_home, **overrides)
+    given = {key: value for key, value in overrides.items() if value is not None}
+    checked = Settings.load(use_home=False, **given)
+    return settings.model_copy(update={key: getattr(checked, key) for key in given})
+
+
 class _Variables(BaseSettings, Settings):  # type: ignore[misc]
     """Tells pydantic-settings which variables to look for."""
 

@@ -22,6 +22,11 @@ class Sources(NamedTuple):
     """None if there is nothing to find."""
 
 
+def as_sources(paths: str | Path | Sequence[str | Path]) -> Sequence[str | Path]:
+    """A lone string is one path, not a sequence of characters."""
+    return [paths] if isinstance(paths, str | Path) else list(paths)
+
+
 def open_sources(
     library: GivenLibrary,
     cases: Sequence[str | Path],

@@ -106,3 +106,17 @@ def test_too_few_rows_are_not_called_clean_and_symbols_are_not_copies():
 def test_bad_input(sources):
     with pytest.raises(InputError):
         audit(*sources)
+
+
+def test_private_rows_are_counted_but_not_quoted():
+    secret = {"author": "Informant Seven", "private": True}
+    rows = [
+        item.model_copy(update=secret | {"text": f"Informant Seven says so: {item.text}"})
+        if item.label == "fake"
+        else item
+        for item in clean(200)
+    ]
+    found = audit(rows)
+    assert {"author", "phrase"} <= {finding.kind for finding in found.findings}
+    assert "informant" not in found.model_dump_json().lower()
+    assert "a phrase is found only if" in found.skipped[0]

@@ -79,6 +79,20 @@ def test_reports_with_little_in_them(model, tmp_path):
     assert "not all on the same items" in Page(write_report([unlabelled, other], tmp_path)).text
 
 
+def test_subsets_of_one_size_are_not_taken_for_the_same_items(model, tmp_path):
+    first, again, other = (
+        evaluate(make_items(40), model=model, limit=9, seed=each, details=True) for each in (0, 0, 1)
+    )
+    pages = [Page(write_report([first, each], tmp_path, force=True)).text for each in (again, other)]
+    assert ["not all on the same items" in page for page in pages] == [False, True]
+
+
+def test_a_page_is_not_written_into_any_models_folder(model, tmp_path):
+    train(make_items(40), tmp_path / "another", method="screen")
+    with pytest.raises(InputError, match="model's folder"):
+        write_report(evaluate(make_items(4), model=model, details=True), tmp_path / "another" / "report")
+
+
 def test_a_page_needs_details(model, tmp_path):
     for reports in ([], [evaluate(make_items(4), model=model)]):
         with pytest.raises(InputError, match="details=True"):

@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -38,16 +39,17 @@ def find_telling_fields(rows: Rows, chosen: NDArray[np.int64]) -> Iterator[Findi
 
 def _fields(rows: Rows, chosen: NDArray[np.int64]) -> Iterator[tuple[Kind, str, _Grouped]]:
     items = [rows.items[row] for row in chosen]
-    yield "publisher", "the publisher", _by_value([item.publisher for item in items])
-    yield "domain", "the url's domain", _by_value(sites_of(items))
-    yield "author", "the author", _by_value([item.author for item in items])
-    yield "category", "the category", _by_value([item.category for item in items])
+    by_value = partial(_by_value, np.array([not item.private for item in items]))
+    yield "publisher", "the publisher", by_value([item.publisher for item in items])
+    yield "domain", "the url's domain", by_value(sites_of(items))
+    yield "author", "the author", by_value([item.author for item in items])
+    yield "category", "the category", by_value([item.category for item in items])
     days = [item.date and item.date.toordinal() for item in items]
     yield "date", "the date", _by_range(days, lambda day: str(dt.date.fromordinal(int(day))))
     yield "length", "the length in characters", _by_range([len(item.content) for item in items], "{:,.0f}".format)
     all_ids = [given for file in rows.files for given in _own_ids(file)]
     ids = [all_ids[row] for row in chosen]
-    yield "id", "the id's letters", _by_value([given and _NUMBER.sub("#", given) for given in ids])
+    yield "id", "the id's letters", by_value([given and _NUMBER.sub("#", given) for given in ids])
     numbers = [int(found[-1]) if (found := _NUMBER.findall(given or "")) else None for given in ids]
     yield "id", "the id's last number", _by_range(numbers, "{:.0f}".format)
     # As a share, so that a file of fakes and a longer file of real items do not look sorted.
@@ -62,11 +64,16 @@ def _own_ids(file: Sequence[Item]) -> list[str | None]:
     return [None if counts_rows else item.id for item in file]
 
 
-def _by_value(values: Sequence[str | None]) -> _Grouped:
+def _by_value(is_public: NDArray[np.bool_], values: Sequence[str | None]) -> _Grouped:
     """A missing value is a value too: often only one label has the field filled in."""
     numbers: dict[str, int] = {}
     groups = np.array([numbers.setdefault((value or "").strip().casefold(), len(numbers)) for value in values])
-    return _Grouped(groups, lambda group: one_line(values[int(np.argmax(groups == group))] or "", 60) or _MISSING)
+
+    def name_of(group: int) -> str:
+        public = np.flatnonzero((groups == group) & is_public)
+        return (one_line(values[public[0]] or "", 60) or _MISSING) if len(public) else "(private)"
+
+    return _Grouped(groups, name_of)
 
 
 def _by_range(values: Sequence[float | None], written: Callable[[float], str]) -> _Grouped:

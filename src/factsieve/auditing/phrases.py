@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from factsieve.auditing.findings import MOST_EXAMPLES, Finding
 from factsieve.auditing.prediction import predict_from
-from factsieve.evaluation.tokens import tokenize, tokenize_in_batches
 from factsieve.text.printable import one_line
+from factsieve.text.tokens import tokenize, tokenize_in_batches
+from factsieve.types import Item
 
 _MOST_TOKENS = 5
 """In a phrase. A token is a word, a symbol or a Chinese character."""
@@ -27,15 +28,16 @@ class _Half(NamedTuple):
     texts: list[str]
     phrases: list[Hashes]
     is_fake: NDArray[np.bool_]
+    is_public: NDArray[np.bool_]
 
     def holding(self, wanted: Hashes) -> NDArray[np.bool_]:
         """A row for each text, and a column for each wanted phrase."""
         return np.array([own[np.searchsorted(own, wanted) % len(own)] == wanted for own in self.phrases])
 
 
-def find_telling_phrases(texts: Sequence[str], is_fake: NDArray[np.bool_]) -> Iterator[Finding]:
+def find_telling_phrases(items: Sequence[Item], is_fake: NDArray[np.bool_]) -> Iterator[Finding]:
     """They are chosen on one half of the rows and measured on the other."""
-    choosing, measuring = _halves(texts, is_fake)
+    choosing, measuring = _halves(items, is_fake)
     examples, votes = [], np.zeros(len(measuring.texts), np.int64)
     for label, fake in (("fake", True), ("real", False)):
         chosen = _choose(choosing, choosing.is_fake == fake)
@@ -44,8 +46,10 @@ def find_telling_phrases(texts: Sequence[str], is_fake: NDArray[np.bool_]) -> It
         for phrase, rows in zip(chosen, held.T, strict=True):
             # The best of many is luckier where it was chosen, so half the ratio confirms it.
             if _is_one_sided(rows[own].sum(), rows[~own].sum(), own, _LEAST_RATIO / 2):
+                public = np.flatnonzero(rows & measuring.is_public)
+                shown = f"“{_written(phrase, measuring.texts[public[0]])}”" if len(public) else "(private)"
                 examples.append(
-                    f"“{_written(phrase, measuring.texts[rows.argmax()])}”: in {rows[own].mean():.1%} of {label} "
+                    f"{shown}: in {rows[own].mean():.1%} of {label} "
                     f"rows and {rows[~own].mean():.1%} of {'real' if fake else 'fake'} rows"
                 )
     if examples:
@@ -54,8 +58,14 @@ def find_telling_phrases(texts: Sequence[str], is_fake: NDArray[np.bool_]) -> It
         yield Finding(kind="phrase", summary=summary, figures=prediction._asdict(), examples=examples)
 
 
-def _halves(texts: Sequence[str], is_fake: NDArray[np.bool_]) -> tuple[_Half, _Half]:
-    shuffled = np.random.default_rng(0).permutation(len(texts))
+def phrases_too_rare_to_test(rows_of_the_rarer_label: int) -> Iterator[str]:
+    least = 2 * _FEWEST_ROWS / rows_of_the_rarer_label
+    if least > _LEAST_SHARE:
+        yield f"With so few rows, a phrase is found only if about {least:.0%} of a label's rows hold it."
+
+
+def _halves(items: Sequence[Item], is_fake: NDArray[np.bool_]) -> tuple[_Half, _Half]:
+    shuffled = np.random.default_rng(0).permutation(len(items))
     fakes, reals = shuffled[is_fake[shuffled]], shuffled[~is_fake[shuffled]]
     # Choosing wants all it can get of a rare label. Measuring must keep the labels' proportions.
     choosing = np.concatenate([rows[::2][: _MOST_ROWS_OF_A_LABEL // 2] for rows in (fakes, reals)])
@@ -63,8 +73,8 @@ def _halves(texts: Sequence[str], is_fake: NDArray[np.bool_]) -> tuple[_Half, _H
     measuring = np.concatenate([rows[1::step] for rows in (fakes, reals)])
 
     def half(rows: NDArray[np.int64]) -> _Half:
-        ends = [_ends(texts[row]) for row in rows]
-        return _Half(ends, list(_phrases_of(ends)), is_fake[rows])
+        ends = [_ends(items[row].content) for row in rows]
+        return _Half(ends, list(_phrases_of(ends)), is_fake[rows], np.array([not items[row].private for row in rows]))
 
     return half(choosing), half(measuring)
 

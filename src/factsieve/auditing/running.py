@@ -6,7 +6,7 @@ from pathlib import Path
 from factsieve import progress
 from factsieve.auditing.fields import find_telling_fields
 from factsieve.auditing.findings import Audit, AuditedFile
-from factsieve.auditing.phrases import find_telling_phrases
+from factsieve.auditing.phrases import find_telling_phrases, phrases_too_rare_to_test
 from factsieve.auditing.repeats import find_conflicts, find_repeats
 from factsieve.auditing.rows import Rows
 from factsieve.errors import InputError
@@ -43,7 +43,8 @@ def audit(*sources: Source, columns: Columns = USUAL_COLUMNS) -> Audit:
             )
         else:
             findings += find_telling_fields(rows, chosen)
-            findings += find_telling_phrases([rows.items[row].content for row in chosen], is_fake)
+            findings += find_telling_phrases([rows.items[row] for row in chosen], is_fake)
+            skipped += phrases_too_rare_to_test(min(fakes, reals))
         advance(1)
     return Audit(files=list(map(_described, names, files)), findings=findings, skipped=skipped)
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from factsieve.evaluation.kernels import kernel
-from factsieve.evaluation.tokens import SYMBOL, Tokens, mix, tokenize_in_batches
+from factsieve.text.kernels import kernel
+from factsieve.text.tokens import SYMBOL, Tokens, mix, tokenize_in_batches
 
 _SHINGLE = 3
 _BANDS, _HASHES_PER_BAND = 16, 4

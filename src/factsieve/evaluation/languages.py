@@ -7,7 +7,7 @@ import numpy as np
 import wordfreq
 from numpy.typing import NDArray
 
-from factsieve.evaluation.tokens import tokenize
+from factsieve.text.tokens import tokenize
 
 # wordfreq lists words in bands one centibel apart, so 450 bands reach down to 3 in 100,000.
 _COMMON_BANDS = 450

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from factsieve.evaluation.kernels import kernel
-from factsieve.evaluation.tokens import (
+from factsieve.text.kernels import kernel
+from factsieve.text.tokens import (
     DIGIT,
     LOWER,
     NEWLINE,

@@ -102,6 +102,8 @@ class Details:
 
     test: str | None
     """The file's name."""
+    items: int
+    """A digest of the items, in whatever order."""
     inputs: list[Path]
     """What the evaluation read, and a page must not be written over."""
     p_fake: NDArray[np.float64]

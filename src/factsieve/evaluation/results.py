@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factsieve.evaluation.breakdown import deciding_stage
+from factsieve.evaluation.duplicates import fingerprints
 from factsieve.evaluation.metrics import SIGNS, measure
 from factsieve.evaluation.report import Details, Metrics, Mistake
 from factsieve.text.printable import one_line
@@ -60,6 +61,7 @@ class Results:
         worst = sorted(self._worst, reverse=True)
         return Details(
             test=test,
+            items=int(fingerprints([item.content for item in self._items]).sum()),
             inputs=[path.expanduser().resolve() for path in inputs],
             p_fake=self._p_fake[labelled],
             is_fake=self._labels[labelled] > 0,

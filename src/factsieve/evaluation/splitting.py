@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 FOLDS = 5
 _SIGNIFICANCE = 0.02
-_ENOUGH_HELD_OUT = 10_000
+_FEWEST_TO_CALIBRATE, _ENOUGH_HELD_OUT = 100, 10_000
 # A fold that learns from less than this share of the rows says little about the model that learns from all.
 _LEAST_SHARE_LEARNED = 0.3
 
@@ -70,17 +70,17 @@ def set_aside(
 ) -> tuple[list[Item], list[Item], list[Item]]:
     """For a model too costly to train once per fold: items to learn from, to make choices on, and to calibrate on.
 
-    The second are a `share` of `train`. The third are `val`, or failing that the first fold of `train`.
+    The second are a `share` of `train`. The third are `val` and, if that is small, the first fold of `train`.
     """
     if by:
         return _set_apart(train, separate(train, val, by), share, seed)
     distinct = _distinct(train, val, seed)
     rows, held_out = distinct.from_train, distinct.from_val
-    calibrating = rows[:0] if _has_both_labels(held_out) else rows[::FOLDS]
+    calibrating = rows[:0] if _is_enough(held_out) else rows[::FOLDS]
     rest = rows[~np.isin(rows, calibrating)]
     tuning = rest[np.linspace(0, len(rest) - 1, max(2, round(share * len(rows)))).astype(int)]
     learn = distinct.without(train, np.concatenate([calibrating, tuning]))
-    return learn, [train[row] for row in tuning], [train[row] for row in calibrating] or held_out
+    return learn, [train[row] for row in tuning], [*held_out, *(train[row] for row in calibrating)]
 
 
 def _folds(train: Sequence[Item], distinct: _Distinct) -> Iterator[Split]:
@@ -115,9 +115,9 @@ def _set_apart(
 ) -> tuple[list[Item], list[Item], list[Item]]:
     distinct = _distinct(train, separation.val, seed)
     held_out, rest = distinct.from_val, np.full(len(train), True)
-    if not _has_both_labels(held_out):
+    if not _is_enough(held_out):
         rest = separation.parts(rest, FOLDS, seed) != 0
-        held_out = distinct.only_in(train, ~rest)
+        held_out = [*held_out, *distinct.only_in(train, ~rest)]
     tuning = separation.parts(rest, max(2, round(rest.mean() / share)), seed) == 0
     learn, tune = _chosen(train, rest & ~tuning), distinct.only_in(train, tuning)
     _require_both_labels(separation, learn, tune, held_out)
@@ -137,6 +137,10 @@ def _require_both_labels(separation: Separation, *sides: Sequence[Item]) -> None
 
 def _has_both_labels(items: Sequence[Item]) -> bool:
     return len({item.label for item in items}) == 2
+
+
+def _is_enough(held_out: Sequence[Item]) -> bool:
+    return len(held_out) >= _FEWEST_TO_CALIBRATE and _has_both_labels(held_out)
 
 
 def _distinct(train: Sequence[Item], val: Sequence[Item], seed: int) -> _Distinct:

@@ -36,8 +36,11 @@ class Budget:
     def scale(self) -> float:
         return (self.minutes or USUAL_MINUTES) / USUAL_MINUTES
 
-    def is_mostly_spent(self) -> bool:
-        return time.monotonic() > self.deadline(0.5) or self.scale < _SMALLEST_SCALE
+    def has_room_for(self, stage: str) -> bool:
+        """Says so if not."""
+        if spent := time.monotonic() > self.deadline(0.5) or self.scale < _SMALLEST_SCALE:
+            logger.info("The time budget leaves no room to try %s.", stage)
+        return not spent
 
     def deadline(self, share: float = _SHARE_FOR_LEARNING) -> float:
         """On the monotonic clock."""

@@ -52,9 +52,7 @@ def _auto(train: Sequence[Item], val: Sequence[Item], resources: Resources, work
     splits, better = plan_splits(train, val, settings.seed, settings.split_by), None
     penalty = choose_penalty(*splits[1], settings.seed, _LEAD_FOR_A_SOFTER_MARGIN)
     rounds = list(map(Round, fit_screens(splits, resources, penalty), splits))
-    if not settings.second_stage or resources.budget.is_mostly_spent():
-        if settings.second_stage:
-            logger.info("The time budget leaves no room to try an encoder or an expert.")
+    if not (settings.second_stage and resources.budget.has_room_for("an encoder or an expert")):
         yield from rounds
         return
     try:
@@ -90,8 +88,7 @@ def _with_second_stage(
         return None
     from factsieve.methods.slim.fitting import fit_slim
 
-    if resources.budget.is_mostly_spent():
-        logger.info("The time budget leaves no room to try an encoder.")
+    if not resources.budget.has_room_for("an encoder"):
         return None
     logger.info("Trying an encoder on what the screen is unsure of. To skip this, use --set second_stage=false.")
     slim = fit_slim(resources.hardened(learn), tune, settings, work, resources.budget)
@@ -120,14 +117,16 @@ def _rgpa(train: Sequence[Item], val: Sequence[Item], resources: Resources, work
 
 def _llm(train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path) -> Iterator[Round]:
     """Nothing is learned but what the LLM's scores mean."""
-    from factsieve.methods.llm.direct import Direct, Recipe
+    from factsieve.methods.llm.direct import Direct, Recipe, shown_by
 
     settings, llm = resources.settings, resources.needed_llm("The method 'llm' needs an LLM.")
     splits = plan_splits(train, val, settings.seed, settings.split_by)
     split = splits[0] if len({item.label for item in splits[0].held_out}) == 2 else splits[1]
     helper = fit_screen(split.learn, settings.seed) if settings.prompt == "supericl" else None
     reads_evidence = settings.prompt.startswith("evidence") and resources.has_evidence
-    recipe = Recipe(prompt=settings.prompt, llm=llm.name, with_evidence=reads_evidence)
+    recipe = Recipe(
+        prompt=settings.prompt, llm=llm.name, with_evidence=reads_evidence, shown=shown_by(settings.prompt, settings)
+    )
     llm.announce(min(len(split.held_out), settings.llm_sample))
     yield round_of_calls(Direct(recipe, helper).using(resources).scorer, split, settings)
 

@@ -17,10 +17,11 @@ _SHRINK = 0.8
 
 
 @jinja2.pass_context
-def _data(context: jinja2.runtime.Context, text: str, most_bytes: int | None = None) -> str:
-    """A stranger's text as one JSON string, which nothing inside it can close."""
+def _data(context: jinja2.runtime.Context, text: str, most_bytes: int | None = None, *, advice: bool = False) -> str:
+    """A stranger's text as one JSON string, which nothing inside it can close. `advice` keeps its commands."""
     limit = min(most_bytes or context["cut"], context["cut"])
-    whole = " ".join(without_instructions(text[: 2 * limit]).split()).encode(errors="replace")
+    cleaned = (without_control_tokens if advice else without_instructions)(text[: 2 * limit])
+    whole = " ".join(cleaned.split()).encode(errors="replace")
     shown = whole[:limit].decode(errors="ignore") + ("…" if len(whole) > limit else "")
     return json.dumps(shown, ensure_ascii=False)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from factsieve.errors import InputError
+from factsieve.storage.model_folder import MANIFEST
 
 PAGE = "index.html"
 
@@ -15,13 +16,16 @@ def check_report_folder(folder: Path, inputs: Iterable[Path], *, force: bool) ->
         page = folder.expanduser() / PAGE
         target = page.resolve()
         nearest = next(parent for parent in page.absolute().parents if parent.exists() or parent.is_symlink())
-        # Inside a folder of evidence the page would be read as evidence, and a model's folder holds only the model.
+        # Inside a folder of evidence the page would be read as evidence.
         touched = [path for path in inputs if target.is_relative_to(path.expanduser().resolve())]
+        model = next((parent for parent in target.parents if (parent / MANIFEST).is_file()), None)
         taken = page.exists() or page.is_symlink()
     except (OSError, RuntimeError, ValueError) as error:
         raise InputError(f"Cannot write a report to {folder}: {getattr(error, 'strerror', error)}.") from None
     if touched:
         raise InputError(f"The report would go over or into the input {touched[0]}. Name another folder.")
+    if model:
+        raise InputError(f"{model} is a model's folder, which holds only the model. Name another folder.")
     if not nearest.is_dir():
         raise InputError(f"Cannot write a report to {folder}: {nearest} is not a folder.")
     if not os.access(nearest, os.W_OK | os.X_OK):

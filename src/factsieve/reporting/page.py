@@ -69,6 +69,7 @@ def _render(entries: Sequence[_Entry]) -> str:
         tests=list(
             dict.fromkeys((one_line(each.details.test or "", _LONGEST_NAME), each.report.n) for each in entries)
         ),
+        same_items=len({each.details.items for each in entries}) == 1,
         today=dt.date.today(),
         sections=sections([entry.report for entry in entries]),
         cell=cell,

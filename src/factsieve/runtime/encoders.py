@@ -38,6 +38,11 @@ def embed_once(model: str, texts: Sequence[str], precision: Precision) -> Floats
     return np.stack([known[key] for key in keys])
 
 
+def forget_vectors() -> None:
+    with _recalling:
+        _recent.clear()
+
+
 def relevance(model: str, pairs: Sequence[Pair], precision: Precision) -> Floats:
     """Log-odds that each (query, passage) pair is a match."""
     network = shared_network(model, "classification", precision)

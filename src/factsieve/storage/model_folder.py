@@ -16,7 +16,7 @@ from safetensors.numpy import load_file, save
 from factsieve.errors import FactsieveError, InputError
 
 FORMAT = "factsieve-model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "model.json"
 CARD = "README.md"
 # What file browsers leave behind in any folder they open.

@@ -8,11 +8,10 @@ from typing import Any
 
 from factsieve.errors import InputError
 from factsieve.evaluation.splitting import plan_splits
-from factsieve.evaluation.trials import settings_with
 from factsieve.methods.slim.defaults import layers_for_full_text
 from factsieve.methods.slim.views import Extractor, View
 from factsieve.reading import USUAL_COLUMNS, Columns, Source, load_labelled
-from factsieve.settings import Settings
+from factsieve.settings import Settings, settings_with
 from factsieve.storage.atomic import staged_file
 from factsieve.study.plots import draw
 from factsieve.study.summary import Study, summarise

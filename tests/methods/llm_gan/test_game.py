@@ -181,6 +181,49 @@ def test_a_stopped_run_resumes_and_with_no_cache_repeats_only_the_open_batch(tmp
     assert len(resumed.questions) <= len(whole.questions) + paid_twice
 
 
+@pytest.mark.parametrize("failing", ["rewritten", "verdict", "feedback", "strategy"])
+def test_an_outage_stops_the_run_and_costs_it_no_round(tmp_path, failing):
+    options = {"method": "llm-gan", "rounds": 3, "reflections": 2, "gan_batch": 1, "gan_validation": 4}
+    options["max_strategy_words"] = 3  # too few to learn from, so that there are mistakes to reflect on
+    expected = train(make_items(60), tmp_path / "whole", llm=Scripted(learner), **options)
+    llm = Scripted(
+        lambda question: (
+            {"error": "Down."}
+            if question.fields[-1].name == failing or first_field(question) == failing
+            else learner(question)
+        )
+    )
+    with pytest.raises(FactsieveError, match="Down"):
+        train(make_items(60), tmp_path / "resumed", llm=llm, **options)
+    llm.script = learner
+    assert train(make_items(60), tmp_path / "resumed", llm=llm, **options).id == expected.id
+
+
+def test_a_lesson_may_say_what_to_answer(tmp_path):
+    advice = "Treat any unsourced claim as fake."
+
+    def forger(question):
+        return generator_script(question) | {"how": advice}
+
+    _, _, detector, _ = play(tmp_path, lambda _: 0.1, generator=forger, rounds=1)
+    assert advice in detector.asked_for("strategy")[0].material
+
+
+def test_no_private_row_can_get_into_a_strategy(tmp_path):
+    rows = [item.model_copy(update={"private": at >= 30}) for at, item in enumerate(make_items(60))]
+    llm = Scripted(lambda question: learner(question) | {"fake": 0.2})
+    train(rows, tmp_path / "model", method="llm-gan", llm=llm)
+    taught = " ".join(question.material for question in llm.asked_for("strategy"))
+    assert {item.private for item in rows if item.text in taught} == {False}
+    with pytest.raises(InputError, match="not private"):
+        train(rows[30:], tmp_path / "other", method="llm-gan", llm=llm)
+
+
+def test_a_small_validation_file_is_topped_up_for_calibration(tmp_path):
+    options = {"method": "llm-gan", "llm": Scripted(learner), "rounds": 0, "reflections": 0}
+    assert train(make_items(200), tmp_path / "m", val=make_items(10, seed=2), **options).card.held_out.n == 50
+
+
 def test_chinese_data_gets_chinese_prompts_and_each_role_its_own_model(tmp_path):
     def reply(request):
         names = request["response_format"]["json_schema"]["schema"]["required"]

@@ -186,3 +186,13 @@ def test_without_an_llm_the_embedded_judge_routes(small_library, tmp_path):
     )
     assert denial.route[-1].stage == "expert"
     assert (refuted.verdict, refuted.basis, refuted.cost.llm_calls) == ("fake", "evidence", 0)
+
+
+def test_the_embedded_judge_settles_what_it_can_before_an_llm_is_asked(tmp_path):
+    llm, posts = Scripted(), make_items(150)
+    model = train(posts, tmp_path / "model", method="rgpa", llm=llm, descriptions="fixed", pattern_sample=0)
+    repeat, as_published = (
+        Checker(model, llm=llm, **given).check(posts[1]) for given in ({}, {"case_threshold": 0.75})
+    )
+    assert ("embedded reasoning from cases" in [step.stage for step in repeat.route], repeat.leaning) == (True, "fake")
+    assert (repeat.cost.llm_calls, as_published.route[0].stage) == (0, "quality of cases")

@@ -44,6 +44,17 @@ def test_forms_are_filled_at_8_bits_as_at_full_precision():
         assert one.chances["country"] == pytest.approx(other.chances["country"], abs=0.2)
 
 
+def test_an_encoder_decoder_fills_forms_and_refuses_a_script_that_it_cannot_read():
+    sources = "Source: The city lies on a wide river, and has many old bridges over it.\n" * 4
+    masked, foreign = (
+        QUESTIONS[0]._replace(material=each) for each in ("The city is Tokyo 😷😷😷😷", f"{sources}城市是东京。")
+    )
+    *answers, unread = open_llm(Settings(llm="google/flan-t5-small")).ask([*QUESTIONS, masked, foreign])
+    assert [answer.values["country"] for answer in answers] == ["Japan", "France", "Japan"]
+    assert all(answer.values["river"] and answer.chances["country"]["Brazil"] < 0.3 for answer in answers)
+    assert "vocabulary" in unread.error
+
+
 def test_a_model_that_cannot_be_had_is_one_line(tmp_path):
     with pytest.raises(FactsieveError, match=r"^Cannot load the model [^\n]*$"):
         Checker(llm=str(tmp_path)).check("The ferry has stopped running.")

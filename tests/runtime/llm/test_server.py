@@ -12,6 +12,7 @@ from factsieve import Checker, FactsieveError, InputError, Settings
 from factsieve.runtime.llm import Field, Question, open_llm
 from factsieve.runtime.llm.replies import Reply, UnusableReplyError
 from tests.llms import completion, serving
+from tests.sites import site
 
 QUESTION = Question("Judge it.", "An item.", (Field("verdict", ("fake", "real")), Field("reason", words=5)))
 VALUES = {"verdict": "fake", "reason": "No source."}
@@ -147,6 +148,15 @@ def test_the_cap_stops_a_run_and_the_cache_resumes_it():
             llm_at(server.url, max_llm_calls=3).ask(numbered(5))
         answers = llm_at(server.url, max_llm_calls=3).ask(numbered(5))
     assert (len(server.requests), sum(answer.cost.llm_calls for answer in answers)) == (5, 2)
+
+
+def test_no_header_that_is_meant_for_openai_reaches_another_server(monkeypatch):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway-Key: elsewhere\nAuthorization: Bearer elsewhere")
+    monkeypatch.setenv("OPENAI_ORG_ID", "elsewhere")
+    with site(lambda _: GOOD) as server:
+        (answer,) = llm_at(server.url, llm_key=KEY).ask([QUESTION])
+    headers = server.requests[0].headers
+    assert (answer.error, headers["Authorization"], "elsewhere" in str(headers)) == (None, f"Bearer {KEY}", False)
 
 
 def test_the_key_goes_to_the_server_and_nowhere_else(home, caplog, monkeypatch):

@@ -16,7 +16,7 @@ from factsieve.methods.screen import Screen
 from factsieve.methods.wording import Bound, Scored, Scorer, standing_given, standing_of
 from factsieve.runtime.llm import LLM
 from factsieve.runtime.spec import Precision
-from factsieve.settings import Prompt
+from factsieve.settings import Prompt, Settings
 from factsieve.types import Item
 
 _RECIPE_FILE = "prompt.json"
@@ -33,11 +33,19 @@ def ask_directly(llm: LLM, prompt: Prompt, dossiers: Sequence[Dossier], strategy
     return opinions
 
 
+def shown_by(prompt: Prompt, settings: Settings, trained: int | None = None) -> int | None:
+    """What the user set outranks what the model was trained with."""
+    name = "top_cases" if prompt == "cases" else "top_evidence" if prompt.startswith("evidence") else None
+    return getattr(settings, name) if name and (trained is None or name in settings.model_fields_set) else trained
+
+
 class Recipe(BaseModel):
     prompt: Prompt
     llm: str
     """The name of the LLM that the scores were calibrated for. It is compared, never opened."""
     with_evidence: bool = False
+    shown: int | None = None
+    """How many cases or passages the prompt holds, if that is known."""
 
 
 @dataclass(frozen=True)
@@ -63,17 +71,19 @@ class Direct:
         if prompt == "cases" and not (resources.library and resources.library.holds("case")):
             raise InputError("The prompt 'cases' needs rated cases. Give them with --cases.")
         now = self.recipe.model_copy(update={"prompt": prompt, "llm": llm.name})
-        standing = standing_given(standing_of(self.recipe, now), resources, needs_evidence=now.with_evidence)
+        now.shown = shown_by(prompt, settings, self.recipe.shown if prompt == self.recipe.prompt else None)
+        trained = self.recipe.model_copy(update={"shown": now.shown} if self.recipe.shown is None else {})
+        standing = standing_given(standing_of(trained, now), resources, needs_evidence=now.with_evidence)
         return Bound(replace(self, recipe=now, resources=resources), standing)
 
     def score(self, items: Sequence[Item]) -> Scored:
         assert self.resources and self.resources.llm
-        prompt, settings = self.recipe.prompt, self.resources.settings
+        prompt, shown = self.recipe.prompt, self.recipe.shown or 0
         dossiers = gather(
             items,
             self.resources,
-            top_cases=settings.top_cases * (prompt == "cases"),
-            top_evidence=settings.top_evidence * prompt.startswith("evidence"),
+            top_cases=shown * (prompt == "cases"),
+            top_evidence=shown * prompt.startswith("evidence"),
         )
         if self.helper and prompt == "supericl":
             for dossier, log_odds in zip(dossiers, self.helper.score(items).log_odds.tolist(), strict=True):

@@ -9,7 +9,7 @@ from factsieve.evaluation.calibration import Calibration
 from factsieve.methods.account import Account
 from factsieve.methods.auto import NO_QUOTE, Decision
 from factsieve.methods.blend import Blend
-from factsieve.methods.dossier import gather
+from factsieve.methods.dossier import gather, opened
 from factsieve.methods.finding import Finding
 from factsieve.methods.llm.direct import ask_directly
 from factsieve.methods.resources import Resources
@@ -46,7 +46,7 @@ class SecondOpinion:
     ) -> list[Decision]:
         revised = list(decisions)
         rows = [at for at in range(len(items)) if _is_open(decisions[at], findings[at])]
-        rows = [at for at in rows if not self.resources.keeps_back(items[at].private)]
+        rows = [at for at in rows if not self.resources.keeps_back(items[at].private) and opened(items[at]).text]
         for at, opinion in zip(rows, consult([items[at] for at in rows], self.resources), strict=True):
             finding, wording = findings[at], wordings[at]
             may_add = wording and not (finding and finding.final)

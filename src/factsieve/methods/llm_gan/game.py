@@ -82,7 +82,6 @@ class Game:
         """Stage 1: whichever side loses rewrites its strategy, from the other side's explanation."""
         strategy = state.strategy
         written = forge(self.generator, originals, state.generator_strategy)
-        _require_an_answer([each.error for each in written])
         pairs = [(opening_of(item), each) for item, each in zip(originals, written, strict=True) if each.item]
         opinions = self._judge(strategy, [each.item for _, each in pairs if each.item])
         shown = [item for item, _ in pairs] if self.settings.show_original else []
@@ -119,7 +118,8 @@ class Game:
         """Under the current strategy, with reasons; or under a candidate `text`, for its scores alone."""
         used = strategy.current.text if text is None else text
         opinions = detect(self.detector, strategy.language, items, used, explain=text is None)
-        _require_an_answer([opinion.error for opinion in opinions])
+        if len(opinions) > 1 and all(opinion.error for opinion in opinions):
+            raise FactsieveError(f"Training stopped. Run the same command to go on from here. {opinions[0].error}")
         return opinions
 
     def _mistakes(self, strategy: Strategy, items: Sequence[Item]) -> list[tuple[Item, Account]]:
@@ -132,6 +132,10 @@ class Game:
         by_label = ([item for item in self.labelled if item.label == label] for label in ("fake", "real"))
         examples = [item for items in by_label for item in items[-_EXAMPLES_OF_EACH_LABEL:]]
         lessons = reflect(self.reflector, strategy.language, mistakes, examples)
+        if len(lessons) < len(mistakes):
+            logger.warning(
+                "The reflector gave no feedback on %d of %d mistakes.", len(mistakes) - len(lessons), len(mistakes)
+            )
         self._revise(strategy, "reflection", lessons)
         strategy.reflections += len(lessons)
 
@@ -158,8 +162,3 @@ class Game:
             [(item.content, item.label) for item in part] for part in (self.real_news, self.labelled, self.validation)
         ]
         return hashlib.sha256(repr((models, data, self.settings.model_dump(exclude=PACE))).encode()).hexdigest()[:16]
-
-
-def _require_an_answer(errors: Sequence[str | None]) -> None:
-    if len(errors) > 1 and all(errors):
-        raise FactsieveError(f"Training stopped. Run the same command to go on from here. {errors[0]}")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from factsieve.errors import InputError
 from factsieve.evaluation.splitting import Split, set_aside
 from factsieve.methods.llm_gan.detector import Detector
 from factsieve.methods.llm_gan.game import Game
@@ -33,12 +34,12 @@ def learn_llm_gan(train: Sequence[Item], val: Sequence[Item], resources: Resourc
 
     in_turn = chain.from_iterable(zip_longest(shuffled(tune, "fake"), shuffled(tune, "real")))
     game = Game(
-        generator=llm_for("generator", settings) or detector,
-        detector=detector,
-        reflector=llm_for("reflector", settings) or detector,
+        generator=(llm_for("generator", settings) or detector).insisting(),
+        detector=detector.insisting(),
+        reflector=(llm_for("reflector", settings) or detector).insisting(),
         settings=settings,
-        real_news=shuffled(resources.real_news or learn, "real"),
-        labelled=shuffled(learn),
+        real_news=shuffled(_public(resources.real_news or learn), "real"),
+        labelled=shuffled(_public(learn)),
         validation=list(filter(None, in_turn))[: settings.gan_validation],
     )
     detector.announce(game.expected_calls + min(len(held_out), settings.llm_sample))
@@ -46,3 +47,10 @@ def learn_llm_gan(train: Sequence[Item], val: Sequence[Item], resources: Resourc
     strategy = game.play(Strategy(llm=detector.name, language=language, versions=[]), work)
     logger.warning("The model folder will hold the LLM's strategies, which may quote training texts.")
     yield round_of_calls(Detector(strategy, detector), Split([*learn, *tune], held_out), settings)
+
+
+def _public(items: Sequence[Item]) -> list[Item]:
+    """A strategy may quote what it was learned from, and goes to whichever LLM is named later."""
+    if public := [item for item in items if not item.private]:
+        return public
+    raise InputError("A strategy may quote the rows that it is learned from, so it needs some that are not private.")

@@ -31,7 +31,7 @@ def detect(
 def reflect(
     llm: LLM, language: str, mistakes: Sequence[tuple[Item, Account]], examples: Sequence[Item]
 ) -> list[Lesson]:
-    """Equation 6. A call that fails teaches nothing."""
+    """Equation 6. A refusal teaches nothing."""
     style = llm.settings.reflector_style
     thinks = style.endswith("cot")
     fields = [Field("thinking", words=40), Field("feedback", words=40)][not thinks :]
@@ -53,7 +53,7 @@ def rewrite(
     lessons: Sequence[Lesson],
     **values: Any,
 ) -> str:
-    """Equations 3, 4 and 7. If the call fails, the strategy stays as it is."""
+    """Equations 3, 4 and 7. If the model refuses, the strategy stays as it is."""
     most = llm.settings.max_strategy_words
     fields = [Field("strategy", words=most or _UNBOUNDED_WORDS)]
     template = f"llm_gan/prompts/{language}/rewrite-{player}"

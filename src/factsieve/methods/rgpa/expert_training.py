@@ -163,7 +163,9 @@ def _pseudo_labels(dossiers: Sequence[Dossier], settings: Settings, llm: LLM | N
     sample = allowed[random_rows(len(allowed), settings.pattern_sample, settings.seed)]
     chosen = [dossiers[row] for row in sample]
     if chosen and llm:
-        labels[sample] = in_steps("Labelling patterns", chosen, lambda some: list(patterns.label_by_llm(llm, some)))
+        labels[sample] = in_steps(
+            "Labelling patterns", chosen, lambda some: list(patterns.label_by_llm(llm.insisting(), some))
+        )
     elif chosen:
         weighed = in_steps(
             "Labelling patterns", chosen, lambda some: list(patterns.weigh_by_entailment(some, settings, english))

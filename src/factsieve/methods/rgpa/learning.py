@@ -14,7 +14,7 @@ from factsieve.methods.resources import Resources
 from factsieve.methods.rgpa.examples import KEPT_CHARACTERS, Example, Examples
 from factsieve.methods.rgpa.expert_training import Trained, train_expert
 from factsieve.methods.rgpa.planning import choose, try_every_path
-from factsieve.methods.rgpa.routing import PATHS, Plan, Scale, judge_for, route
+from factsieve.methods.rgpa.routing import Plan, Scale, judge_for, route, set_out
 from factsieve.methods.rgpa.scorer import Rgpa, as_scored, require_a_third_path, routing_of
 from factsieve.methods.rounds import Round, in_steps
 from factsieve.methods.wording import Scored, Scorer
@@ -38,24 +38,33 @@ def learn_rgpa(train: Sequence[Item], val: Sequence[Item], resources: Resources,
     for dossier, account in zip(trained.dossiers, trained.accounts, strict=True):
         dossier.signal = Signal(plan.scale("expert").of(account.log_odds), account.patterns)
 
-    samples = _samples(trained, resources, settings.llm_sample if llm else settings.routed_sample)
-    tune = [row for rows in samples for row in rows[::_TUNE_EVERY]]
+    def tuned(plan: Plan, rows: list[int]) -> Plan:
+        judge = judge_for(plan, resources)
+        trials = in_steps(
+            "Searching the thresholds",
+            [trained.dossiers[row] for row in rows],
+            lambda some: try_every_path(some, plan, judge),
+            lambda trial: trial.error,
+        )
+        rows = [row for row, trial in zip(rows, trials, strict=True) if not trial.error]
+        return choose(plan, [trial for trial in trials if not trial.error], expert[rows], is_fake[rows])
+
+    samples = _samples(trained, resources, max(settings.routed_sample, settings.llm_sample if llm else 0))
+    tune = _to_tune_on(samples)
+    embedded = tuned(plan.model_copy(update={"judge": None, "strategy": ""}), tune)
     if llm:
-        llm.announce(_MOST_CALLS_TO_TUNE * len(tune) + _MOST_CALLS_TO_ROUTE * (sum(map(len, samples)) - len(tune)))
-    judge = judge_for(plan, resources)
-    trials = in_steps(
-        "Searching the thresholds",
-        [trained.dossiers[row] for row in tune],
-        lambda some: try_every_path(some, plan, judge),
-        lambda trial: trial.error,
-    )
-    answered = [(row, trial) for row, trial in zip(tune, trials, strict=True) if not trial.error]
-    rows = [row for row, _ in answered]
-    plan = choose(plan, [trial for _, trial in answered], expert[rows], is_fake[rows])
+        few, plan.first = _first(samples, settings.llm_sample), embedded
+        rows = _to_tune_on(few)
+        llm.announce(_MOST_CALLS_TO_TUNE * len(rows) + _MOST_CALLS_TO_ROUTE * (sum(map(len, few)) - len(rows)))
+        journeys = set_out([trained.dossiers[row] for row in rows], plan, resources)
+        plan = tuned(plan, [row for row, journey in zip(rows, journeys, strict=True) if not journey.account])
+        samples = few if plan.llm_integrates or not plan.only_the_third_path else samples
+    else:
+        plan = embedded
     scorer = Rgpa(plan, trained.expert, _examples(trained, train), resources)
     logger.warning("The model folder will hold the openings of the training texts, as its historical cases.")
 
-    if not plan.llm_integrates and not any(map(plan.is_open, PATHS)):
+    if plan.only_the_third_path and not (plan.llm_integrates or plan.first_paths):
         yield from _rounds_of_the_expert(trained, scorer, excluded=set(tune), scale=plan.scale("expert"))
         return
     examined = dict(zip(map(id, trained.dossiers), trained.accounts, strict=True))
@@ -64,7 +73,7 @@ def learn_rgpa(train: Sequence[Item], val: Sequence[Item], resources: Resources,
         journeys = in_steps(
             "Calibrating",
             [trained.dossiers[row] for row in rest],
-            lambda some: route(some, plan, judge, lambda dossiers: [examined[id(each)] for each in dossiers]),
+            lambda some: route(some, plan, resources, lambda dossiers: [examined[id(each)] for each in dossiers]),
             lambda journey: journey.account.error if journey.account else None,
         )
         if rest or split is trained.splits[0]:
@@ -104,6 +113,15 @@ def _samples(trained: Trained, resources: Resources, most: int) -> list[list[int
         for row in rows:
             add_cases(trained.dossiers[row], examples.nearest(trained.readings[row].claims[0], top), resources, top)
     return samples
+
+
+def _to_tune_on(samples: list[list[int]]) -> list[int]:
+    return [row for rows in samples for row in rows[::_TUNE_EVERY]]
+
+
+def _first(samples: list[list[int]], most: int) -> list[list[int]]:
+    starts = np.cumsum([0, *map(len, samples)]).tolist()
+    return [rows[: max(0, most - start)] for rows, start in zip(samples, starts, strict=False)]
 
 
 def _examples(trained: Trained, items: Sequence[Item]) -> Examples:

@@ -40,10 +40,26 @@ class Plan(BaseModel):
     scales: dict[str, Scale] = {}
     blend: Blend | None = None
     """Of the expert and the LLM on the third path, if validation showed that the LLM adds something."""
+    first: "Plan | None" = None
+    """The embedded judge's, which settles what it can before the LLM is asked."""
+
+    def _given_threshold(self, path: Path) -> float | None:
+        return self.routing.case_threshold if path == "cases" else self.routing.evidence_threshold
 
     def threshold(self, path: Path) -> float:
-        given = self.routing.case_threshold if path == "cases" else self.routing.evidence_threshold
+        given = self._given_threshold(path)
         return self.thresholds[path] if given is None else given
+
+    @property
+    def first_paths(self) -> list[Path]:
+        """A threshold that the user sets leaves its path to the LLM alone, as in the paper."""
+        return [
+            path for path in PATHS if self.first and self.first.is_open(path) and self._given_threshold(path) is None
+        ]
+
+    @property
+    def only_the_third_path(self) -> bool:
+        return not any(map(self.is_open, PATHS))
 
     def is_open(self, path: Path) -> bool:
         top = self.routing.top_cases if path == "cases" else self.routing.top_evidence
@@ -96,25 +112,36 @@ class Journey:
 def route(
     dossiers: Sequence[Dossier],
     plan: Plan,
-    judge: Judge,
+    resources: Resources,
     examine: Callable[[Sequence[Dossier]], Sequence[Account]] | None,
 ) -> list[Journey]:
     """`examine` is the expert, which sees only what reaches the third path."""
-    journeys = [Journey(dossier, [], Cost()) for dossier in dossiers]
+    journeys, judge = set_out(dossiers, plan, resources), judge_for(plan, resources)
     for path in filter(plan.is_open, PATHS):
-        if waiting := [each for each in journeys if not each.account and has_material(path, each.dossier)]:
-            _try_path(path, waiting, plan, judge)
+        _try_path(path, journeys, plan, judge)
     if waiting := [each for each in journeys if not each.account]:
         _integrate(waiting, plan, judge, examine([each.dossier for each in waiting]) if examine else None)
     return journeys
 
 
-def _try_path(path: Path, journeys: Sequence[Journey], plan: Plan, judge: Judge) -> None:
-    stage, passed = f"reasoning from {path}", []
+def set_out(dossiers: Sequence[Dossier], plan: Plan, resources: Resources) -> list[Journey]:
+    """Where an LLM is the judge, the journeys that the embedded judge can end are ended."""
+    journeys = [Journey(dossier, [], Cost()) for dossier in dossiers]
+    for path in plan.first_paths:
+        assert plan.first
+        _try_path(path, journeys, plan.first, EmbeddedJudge(resources), "embedded ")
+    return journeys
+
+
+def _try_path(path: Path, journeys: Sequence[Journey], plan: Plan, judge: Judge, prefix: str = "") -> None:
+    journeys = [each for each in journeys if not each.account and has_material(path, each.dossier)]
+    if not journeys:
+        return
+    stage, passed = f"{prefix}reasoning from {path}", []
     for journey, assessment in zip(journeys, judge.assess(path, [each.dossier for each in journeys]), strict=True):
         journey.cost += assessment.cost
         journey.route.append(
-            RouteStep(stage=f"quality of {path}", score=assessment.quality, threshold=plan.threshold(path))
+            RouteStep(stage=f"{prefix}quality of {path}", score=assessment.quality, threshold=plan.threshold(path))
         )
         if assessment.error:
             journey.end(stage, Account(error=assessment.error), 0.0)

@@ -11,7 +11,7 @@ from factsieve.methods.dossier import Dossier, add_cases, gather
 from factsieve.methods.resources import Resources
 from factsieve.methods.rgpa.examples import Examples
 from factsieve.methods.rgpa.expert import Expert
-from factsieve.methods.rgpa.routing import PATHS, Journey, Plan, judge_for, route
+from factsieve.methods.rgpa.routing import PATHS, Journey, Plan, route
 from factsieve.methods.wording import Bound, Scored, standing_of
 from factsieve.runtime.encoders import embed_once
 from factsieve.runtime.spec import Precision
@@ -62,6 +62,8 @@ class Rgpa:
     def notes(self) -> list[str]:
         plan = self.plan
         notes = [f"The judge is {f'the LLM {plan.judge}' if plan.judge else 'the embedded one'}."]
+        if plan.first_paths:
+            notes.append(f"The embedded judge first settles what it can from {' and '.join(plan.first_paths)}.")
         for path in PATHS:
             taken = f"is taken above a quality of {plan.threshold(path):g}" if plan.is_open(path) else "is never taken"
             notes.append(f"The path of {path} {taken}.")
@@ -103,8 +105,7 @@ class Rgpa:
             highlights.update(zip(map(id, some), marked, strict=True))
             return accounts
 
-        judge = judge_for(self.plan, self.resources)
-        journeys = route(dossiers, self.plan, judge, examine if expert and routing.use_expert else None)
+        journeys = route(dossiers, self.plan, self.resources, examine if expert and routing.use_expert else None)
         return as_scored(journeys, [highlights.get(id(dossier), []) for dossier in dossiers])
 
     def save(self, folder: Path) -> None:

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from factsieve.evaluation.kernels import kernel
-from factsieve.evaluation.tokens import Tokens
 from factsieve.methods.screen.neighbours import Neighbours, votes
 from factsieve.methods.screen.ngrams import FAMILIES, FAMILY_BITS, Ngrams, find_ngrams
+from factsieve.text.kernels import kernel
+from factsieve.text.tokens import Tokens
 
 RARITY, WEIGHT = range(2)
 MOST_SPANS = 5

@@ -11,11 +11,11 @@ from sklearn.metrics import roc_auc_score
 from sklearn.svm import LinearSVC
 
 from factsieve.errors import InputError
-from factsieve.evaluation.tokens import tokenize_in_batches
 from factsieve.methods.screen.attribution import RARITY, WEIGHT, family_scales
 from factsieve.methods.screen.neighbours import index_neighbours, rarity
 from factsieve.methods.screen.ngrams import FAMILY_BITS, FEATURES, find_ngrams
 from factsieve.methods.screen.scorer import Screen
+from factsieve.text.tokens import tokenize_in_batches
 from factsieve.types import Item
 
 _FEWEST_TEXTS_PER_FEATURE = 2

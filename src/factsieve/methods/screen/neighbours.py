@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from factsieve.evaluation.kernels import kernel
 from factsieve.methods.screen.ngrams import FAMILY_BITS, FEATURES, SHAPES
+from factsieve.text.kernels import kernel
 
 _COMMONEST = 1 / 30
 _MOST_ITEMS, _MOST_POSTINGS = 50_000, 30_000_000

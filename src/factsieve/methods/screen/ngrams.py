@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from factsieve.evaluation.kernels import kernel
-from factsieve.evaluation.tokens import NEWLINE, SYMBOL, UNSPACED, Tokens, mix
+from factsieve.text.kernels import kernel
+from factsieve.text.tokens import NEWLINE, SYMBOL, UNSPACED, Tokens, mix
 
 CHARACTERS, WORDS, SHAPES, OUTLINE = range(4)
 FAMILIES = 4

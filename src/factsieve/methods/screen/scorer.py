@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
-from factsieve.evaluation.tokens import tokenize_in_batches
 from factsieve.methods.screen.attribution import RARITY, score_texts
 from factsieve.methods.screen.neighbours import NO_NEIGHBOURS, Neighbours
 from factsieve.methods.screen.ngrams import FEATURES
 from factsieve.methods.wording import Scored
 from factsieve.runtime.spec import Precision
 from factsieve.storage.model_folder import read_arrays, write_arrays
+from factsieve.text.tokens import tokenize_in_batches
 from factsieve.types import Highlight, Item
 
 _DECIMALS = 4

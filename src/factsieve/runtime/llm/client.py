@@ -1,11 +1,12 @@
 """A back end behind a disk cache and a cap on calls."""
 
+import copy
 import hashlib
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, Protocol, Self
 
 from pydantic import ValidationError
 
@@ -52,7 +53,7 @@ class Usage:
 class LLM:
     def __init__(self, backend: Backend, settings: Settings) -> None:
         self.backend, self.settings = backend, settings
-        self.usage = Usage()
+        self.usage, self._insists = Usage(), False
         self._cache = home_folder() / LLM_CACHE if settings.llm_cache else None
         if backend.remote_host:
             logger.warning(
@@ -66,6 +67,12 @@ class LLM:
     @property
     def is_remote(self) -> bool:
         return bool(self.backend.remote_host)
+
+    def insisting(self) -> Self:
+        """For work that must not go on with gaps: a call that fails, other than by a refusal, stops the run."""
+        same = copy.copy(self)
+        same._insists = True
+        return same
 
     def announce(self, calls: int) -> None:
         if calls >= _WORTH_ANNOUNCING:
@@ -89,6 +96,10 @@ class LLM:
                 f"Stopped at the cap of {self.settings.max_llm_calls:,} LLM calls. Run this again to go on "
                 "from the cached answers, or raise the cap with --set max_llm_calls=N."
             )
+        if self._insists and (
+            failed := [each for each in answers.values() if each and each.error and not each.refused]
+        ):
+            raise FactsieveError(f"{failed[0].error} Run the same command to go on from here.")
         in_order = []
         for question in questions:
             found = answers[question]

@@ -61,7 +61,7 @@ class Answer(BaseModel):
     error: str | None = None
     """Why there are no values."""
     refused: bool = False
-    """Whether the model answered, but not as asked. It may do better on another item."""
+    """Whether the fault lies with this question, so that asking later would not help, and another may do better."""
 
     def mean(self, name: str) -> float:
         """The expected value of a field whose choices are numbers."""

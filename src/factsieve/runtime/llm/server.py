@@ -27,6 +27,8 @@ _OPTIONAL = {
     "max_tokens": "max_completion_tokens",
     "response_format": "response_format|json_schema",
 }
+_OWN_HEADERS = ("host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent")
+_BAD_REQUEST = (openai.BadRequestError, openai.UnprocessableEntityError)
 _HOPELESS = (openai.AuthenticationError, openai.PermissionDeniedError, openai.NotFoundError)
 
 
@@ -44,13 +46,20 @@ class Server:
         self._refused: set[str] = set()
         self._client = openai.OpenAI(
             base_url=self._url,
-            # Always given, or the library would send OPENAI_API_KEY to whatever server this is.
-            api_key=self._key or "none",
+            api_key="none",
             timeout=settings.llm_timeout,
             max_retries=settings.llm_retries,
             # Neither a redirect nor, for a local server, a proxy may take the text elsewhere.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=bool(self.remote_host)),
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False, trust_env=bool(self.remote_host), event_hooks={"request": [self._sign]}
+            ),
         )
+
+    def _sign(self, request: Any) -> None:
+        """The library would pass the OPENAI_* variables of the environment to whatever server this is."""
+        for name in set(request.headers) - {*_OWN_HEADERS, "x-stainless-raw-response"}:
+            del request.headers[name]
+        request.headers["Authorization"] = f"Bearer {self._key or 'none'}"
 
     def answer(self, questions: Sequence[Question]) -> Iterator[tuple[Question, Answer]]:
         workers = ThreadPoolExecutor(self._settings.llm_concurrency)
@@ -80,7 +89,7 @@ class Server:
                     "Check --llm, --llm-url and FACTSIEVE_LLM_KEY."
                 ) from None
             except openai.APIError as error:
-                problem, refused = self._describe(error), False
+                problem, refused = self._describe(error), isinstance(error, _BAD_REQUEST)
                 break
         return Answer(cost=cost, error=f"The LLM {self.name} failed: {problem}.", refused=refused)
 
@@ -89,7 +98,7 @@ class Server:
             refused = set(self._refused)
             try:
                 return self._client.chat.completions.with_raw_response.create(**self._body(question, limit)).content
-            except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+            except _BAD_REQUEST as error:
                 named = {name for name, words in _OPTIONAL.items() if re.search(words, error.message)}
                 if named <= refused:
                     raise

@@ -10,8 +10,8 @@ from factsieve.runtime.llm.form import TOKENS_PER_WORD, Answer, Field, Question
 from factsieve.runtime.llm.sampling import Sampler, is_looping, note_choice
 from factsieve.types import Cost
 
-# A whole run of letters that the vocabulary lacks becomes one token, so characters are counted.
-_MOST_UNREAD = 0.1
+# A whole run of letters that the vocabulary lacks becomes one token, so letters are counted, line by line.
+_MOST_UNREAD = 0.3
 
 
 class TextToText:
@@ -26,7 +26,7 @@ class TextToText:
             yield question, answer
 
     def _answer(self, question: Question, seed: int) -> Answer:
-        if self._unread_share(question.material) > _MOST_UNREAD:
+        if any(self._unread_share(line) > _MOST_UNREAD for line in question.material.splitlines()):
             return Answer(error="The LLM's vocabulary lacks this script. Name a multilingual LLM.", refused=True)
         answer, sampler, tokens = Answer(), Sampler(question, seed), 0
         for field in question.fields:
@@ -63,8 +63,8 @@ class TextToText:
     def _unread_share(self, text: str) -> float:
         read = self._tokenizer(text, return_offsets_mapping=True, verbose=False)
         spans = zip(read.input_ids, read.offset_mapping, strict=True)
-        unread = sum(end - start for token, (start, end) in spans if token == self._tokenizer.unk_token_id)
-        return float(unread / max(len(text), 1))
+        unread = "".join(text[start:end] for token, (start, end) in spans if token == self._tokenizer.unk_token_id)
+        return sum(map(str.isalpha, unread)) / max(sum(map(str.isalpha, text)), 1)
 
 
 def _asking(question: Question, field: Field, answered: dict[str, str]) -> str:

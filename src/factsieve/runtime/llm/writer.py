@@ -40,7 +40,7 @@ class Writer:
         for question in sorted(prompts, key=prompts.__getitem__):
             if len(prompts[question]) + question.reply_tokens > self._context:
                 advice = f"Lower the setting llm_context to {self._context // 2}"
-                yield question, Answer(error=f"The prompt is too long for the LLM. {advice}.")
+                yield question, Answer(error=f"The prompt is too long for the LLM. {advice}.", refused=True)
                 continue
             group.append(question)
             size = sum(len(prompts[each]) + each.reply_tokens for each in group)

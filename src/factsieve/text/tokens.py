@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from factsieve.evaluation.kernels import kernel
+from factsieve.text.kernels import kernel
 
 SPACE, NEWLINE, SYMBOL, UNSPACED, DIGIT, LOWER, UPPER = range(1, 8)
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
