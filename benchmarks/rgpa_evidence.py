@@ -51,6 +51,7 @@ def main() -> None:
     arguments.add_argument("out", type=Path, help="a folder for the models and the plot")
     arguments.add_argument("--routed", type=int, default=Settings().routed_sample, help="the setting routed_sample")
     arguments.add_argument("--items", type=int, help="a random subset of the test split")
+    arguments.add_argument("--auto", action="store_true", help="also the default method")
     arguments.add_argument("--llm")
     arguments.add_argument("--llm-url")
     given = arguments.parse_args()
@@ -64,6 +65,10 @@ def main() -> None:
     print(rgpa.summary())
 
     checkers = {"expert alone": {"model": rgpa, "case_threshold": 1, "evidence_threshold": 1}, "rgpa": {"model": rgpa}}
+    if given.auto:
+        checkers["auto"] = {
+            "model": trained_once(out / "auto", train, val=val, library=library, routed_sample=given.routed)
+        }
     if given.llm:
         llm = {"llm": given.llm, "llm_url": given.llm_url, "llm_reasons": False}
         options = {"method": "llm", "library": library, "prompt": "evidence", "llm_sample": 60, **llm}
@@ -86,8 +91,8 @@ def main() -> None:
     ]
     print_table(["system", "evidence", f"macro-F1 of {len(items)}", "minus screen", "rgpa minus this"], rows)
     print(breakdown.routes, breakdown.patterns, sep="\n")
-    del systems["expert alone"]
-    draw(systems, is_fake, given.name, given.out / f"evidence-{given.name}.png")
+    drawn = {name: leans for name, leans in systems.items() if name not in ("expert alone", "auto")}
+    draw(drawn, is_fake, f"{given.name}, {len(items)} claims", given.out / f"evidence-{given.name}-{len(items)}.png")
 
 
 if __name__ == "__main__":

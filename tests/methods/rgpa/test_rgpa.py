@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import random
 import shutil
 
 import pytest
@@ -62,6 +63,23 @@ def test_the_expert_cites_leads_and_hides_patterns_that_were_not_shown_to_hold(w
     assert alone.p_fake == pytest.approx(together.p_fake, abs=1e-4)
     assert {citation.stance for citation in alone.citations} == {"related"}
     assert alone.patterns.model_dump() == {"style": None, "logic": None, "commonsense": None}
+
+
+def test_the_expert_reads_whether_passages_contradict_a_claim_where_no_word_tells(tmp_path):
+    dice, claims, notes = random.Random(0), [], []
+    for place, thing in itertools.product(PLACES, THINGS[:10]):
+        said, happened = dice.random() < 0.5, dice.random() < 0.5
+        text = f"{place} {thing} fees {'rose' if said else 'fell'}."
+        claims.append(Item(text=text, label="real" if said == happened else "fake"))
+        notes.append(Item(text=f"{place} {thing} fees are now {'higher' if happened else 'lower'}."))
+    library = Library.temporary()
+    library.add(notes, "evidence")
+    alone = {"case_threshold": 1, "evidence_threshold": 1, "top_evidence": 1}
+    fresh, learned = claims[::10], [claim for at, claim in enumerate(claims) if at % 10]
+    model = train(learned, tmp_path / "m", method="rgpa", library=library, pattern_sample=0, routed_sample=30, **alone)
+    results = Checker(model, library).check_many(fresh)
+    assert [result.leaning for result in results] == [claim.label for claim in fresh]
+    assert all(("contradict" in result.explanation) == (result.leaning == "fake") for result in results)
 
 
 def knows_style(question):

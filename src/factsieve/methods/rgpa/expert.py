@@ -11,9 +11,11 @@ from pydantic import BaseModel, Field
 from safetensors.torch import load_file, save_file
 
 from factsieve.methods.account import Account
+from factsieve.methods.blend import Blend
 from factsieve.methods.dossier import Dossier, gather
 from factsieve.methods.facts.conclusion import cite
 from factsieve.methods.resources import Resources
+from factsieve.methods.rgpa.contradiction import contradiction
 from factsieve.methods.rgpa.network import Batch, ExpertNetwork
 from factsieve.methods.rgpa.patterns import NAMES, Agreement, describe
 from factsieve.methods.rgpa.reading import Reading, passage_text, read
@@ -36,13 +38,21 @@ class Recipe(BaseModel):
     top_evidence: int = Field(ge=0, le=20)
     with_evidence: bool
     patterns: dict[str, Agreement] = {}
+    blend: Blend | None = None
+    """Of the network's score and how far the passages contradict the item, if held-out items showed a gain."""
 
 
 class Output(NamedTuple):
     log_odds: np.ndarray
     patterns: np.ndarray
     from_evidence: np.ndarray
-    """How far the passages moved each score."""
+    """How far the passages moved each score in the network."""
+    from_stance: np.ndarray
+    """And how far through the entailment model."""
+
+    def blended(self, blend: Blend, contradicted: np.ndarray) -> "Output":
+        log_odds = blend.of(self.log_odds, contradicted)
+        return Output(log_odds, self.patterns, blend.first * self.from_evidence, blend.second * contradicted)
 
 
 @torch.inference_mode()
@@ -52,7 +62,7 @@ def run(network: ExpertNetwork, batch: Batch) -> Output:
         some = batch.rows(rows.tolist())
         log_odds, patterns = network(some)
         alone = network(some.without_evidence())[0] if some.has_fragment.any() else log_odds
-        parts.append((log_odds, patterns, log_odds - alone))
+        parts.append((log_odds, patterns, log_odds - alone, torch.zeros_like(log_odds)))
     return Output(*(torch.cat(column).double().numpy() for column in zip(*parts, strict=True)))
 
 
@@ -78,7 +88,8 @@ class Expert:
 
     @property
     def notes(self) -> list[str]:
-        return [
+        reads = ["An entailment model reads the passages too."] if self.recipe.blend else []
+        return reads + [
             f"The {name} score is {'shown' if found.shown else 'not shown'}: on {found.items} held-out items, "
             f"its rank correlation with the model-labelled pseudo-labels was {found.correlation:.2f}."
             for name, found in self.recipe.patterns.items()
@@ -107,10 +118,13 @@ class Expert:
         readings = read(dossiers, described, self.recipe.encoder, self.resources.settings.precision)
         wording = self.screen.score([dossier.item for dossier in dossiers])
         batch = Batch.of(readings, wording.log_odds.tolist(), passage_scores(self.evidence_screen, readings))
-        accounts = self.accounts(readings, run(self.network, batch))
+        output, blend = run(self.network, batch), self.recipe.blend
+        if blend:
+            output = output.blended(blend, contradiction(readings, self.resources.settings))
+        accounts = self.accounts(readings, output)
         for account, description in zip(accounts, described or (), strict=False):
             account.cost, account.error = description.cost, description.error
-        weight = self.network.wording_weight.item()
+        weight = self.network.wording_weight.item() * (blend.first if blend else 1)
         highlights = [
             [each.model_copy(update={"weight": round(weight * each.weight, 4)}) for each in own]
             for own in wording.highlights
@@ -119,10 +133,10 @@ class Expert:
 
     def accounts(self, readings: Sequence[Reading], output: Output) -> list[Account]:
         accounts = []
-        for reading, log_odds, scores, moved in zip(readings, *(part.tolist() for part in output), strict=True):
+        for reading, log_odds, scores, moved, stance in zip(readings, *(part.tolist() for part in output), strict=True):
             shown = {name: round(score, 3) for name, score in zip(NAMES, scores, strict=True) if self._shows(name)}
             found = zip(reading.passages, reading.quotes, strict=True)
-            account = Account(log_odds, explanation=_explain(log_odds - moved, moved, shown))
+            account = Account(log_odds, explanation=_explain(log_odds - moved - stance, moved, stance, shown))
             account.citations = [cite(passage.entry, quote, "related", None) for passage, quote in found]
             account.patterns = Patterns(**dict.fromkeys(NAMES) | shown)
             accounts.append(account)
@@ -156,11 +170,14 @@ class Expert:
         )
 
 
-def _explain(from_wording: float, from_evidence: float, patterns: dict[str, float]) -> str:
+def _explain(from_wording: float, from_evidence: float, from_stance: float, patterns: dict[str, float]) -> str:
     sentences = [f"Its wording is like that of {'fake' if from_wording > 0 else 'real'} items."]
     if deviations := [_DEVIATIONS[name] for name, score in patterns.items() if score < DEVIANT_BELOW]:
         sentences.append(f"It shows signs of {' and '.join(deviations)}.")
     if abs(from_evidence) > _NOTABLE_LOG_ODDS:
         side = "fake" if from_evidence > 0 else "real"
         sentences.append(f"The passages listed as leads read like those found for {side} items.")
+    if abs(from_stance) > _NOTABLE_LOG_ODDS:
+        reading = "contradict" if from_stance > 0 else "support"
+        sentences.append(f"Read together, the leads seem to {reading} it, though they may be about something else.")
     return " ".join(sentences)

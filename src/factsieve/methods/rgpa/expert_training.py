@@ -3,8 +3,9 @@
 import hashlib
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import torch
@@ -19,6 +20,7 @@ from factsieve.methods.account import Account
 from factsieve.methods.dossier import Dossier, gather
 from factsieve.methods.resources import Resources
 from factsieve.methods.rgpa import patterns
+from factsieve.methods.rgpa.contradiction import try_contradiction
 from factsieve.methods.rgpa.expert import Expert, Output, Recipe, passage_scores, run
 from factsieve.methods.rgpa.network import Batch, ExpertNetwork
 from factsieve.methods.rgpa.reading import Reading, passage_text, read
@@ -120,7 +122,25 @@ def train_expert(
         },
     )
     expert = Expert(recipe, networks[0], screens[0], evidence_screen, resources)
-    return Trained(expert, splits, items, dossiers, readings, expert.accounts(readings, output), np.array(wording))
+    trained = Trained(expert, splits, items, dossiers, readings, expert.accounts(readings, output), np.array(wording))
+    return _with_contradiction(trained, output, is_fake, resources)
+
+
+def _with_contradiction(trained: Trained, output: Output, is_fake: np.ndarray, resources: Resources) -> Trained:
+    """If it helps, only the items whose passages were read stay held out. The others get the usual value."""
+    held_out = [trained.rows(split.held_out) for split in trained.splits]
+    if not (found := try_contradiction(held_out, trained.readings, output.log_odds, is_fake, resources)):
+        return trained
+    blend, known = found
+    contradicted = np.full(len(is_fake), fmean(known.values()))
+    contradicted[list(known)] = list(known.values())
+    expert = replace(trained.expert, recipe=trained.expert.recipe.model_copy(update={"blend": blend}))
+    splits = [
+        Split(split.learn, [trained.items[row] for row in rows if row in known])
+        for split, rows in zip(trained.splits, held_out, strict=True)
+    ]
+    accounts = expert.accounts(trained.readings, output.blended(blend, contradicted))
+    return replace(trained, expert=expert, splits=splits, accounts=accounts)
 
 
 def _unseen_by(splits: Sequence[Split], seed: int, scale: float) -> list[list[Item]]:

@@ -26,6 +26,8 @@ SIGNS = 11
 
 @dataclass(frozen=True)
 class Reading:
+    text: str
+    language: str
     claims: Floats
     """The whole item first."""
     passages: list[Passage]
@@ -70,6 +72,8 @@ def read(
                 signs.append(its_signs)
         readings.append(
             Reading(
+                dossier.query,
+                dossier.language,
                 vectors,
                 passages,
                 quotes,
