@@ -8,7 +8,8 @@ from common import parser
 
 # Each line is a script and what follows DATA. They are in the order of docs/benchmarks.md.
 WITHOUT_LLM = {
-    "auto-accuracy": "auto_accuracy.py {out}/auto --publishers",
+    "auto-accuracy": "auto_accuracy.py {out}/auto --publishers --set second_stage=false",
+    "auto-default": "auto_accuracy.py {out}/auto-default --sets weibo21",
     "auto-speed": "auto_speed.py {out}/libraries {out}/auto",
     "screen-accuracy": "screen_accuracy.py",
     "screen-speed": "screen_speed.py",
@@ -21,34 +22,49 @@ WITHOUT_LLM = {
     "slim-speed": "slim_speed.py {out}/slim",
     "slim-paper": "slim_accuracy.py paper {out}/slim-paper",
     "rgpa-chef": "rgpa_evidence.py {out}/libraries chef {out}/rgpa --routed 450",
-    "rgpa-averitec": "rgpa_evidence.py {out}/libraries averitec {out}/rgpa --routed 300",
+    "rgpa-averitec": "rgpa_evidence.py {out}/libraries averitec {out}/rgpa --routed 300 --auto",
     "hardening": "hardening.py",
     "app-load": "app_load.py",
-    "ray-batch": "ray_batch.py {out}/libraries",
+    "ray-batch": "ray_batch.py {out}/libraries --items 768",
     "interfaces": "interfaces.py",
 }
+SMALL, LARGER, JUDGE = (
+    "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    "google/flan-t5-base",
+)
+SHORT_GAME = "gan_batch=16 gan_validation=24 max_strategy_words=60 reflector_style=zero-shot"
 WITH_LLM = {
-    "llm-speed": "llm_speed.py --llm {llm}",
-    "llm-in-auto": "llm_on_posts.py auto {out}/llm-auto --llm {llm}",
-    "llm-patterns": "llm_on_posts.py patterns {out}/llm-patterns --llm {llm}",
-    "llm-gan": "llm_gan.py {out}/llm-gan --llm {llm}",
-    "rgpa-llm": "rgpa_llm.py {out}/libraries {out}/rgpa-llm --llm {llm}",
-    "rgpa-llm-curve": "rgpa_evidence.py {out}/libraries averitec {out}/rgpa --routed 300 --items 150 --llm {llm}",
+    "llm-speed": (LARGER, "llm_speed.py --items 6"),
+    "llm-in-auto": (SMALL, "llm_on_posts.py auto {out}/llm-auto"),
+    "llm-patterns": (SMALL, "llm_on_posts.py patterns {out}/llm-patterns --items 200"),
+    "rgpa-llm": (JUDGE, "rgpa_llm.py {out}/libraries {out}/rgpa-llm --sample 60 --cases 2"),
+    "rgpa-llm-curve": (JUDGE, "rgpa_evidence.py {out}/libraries averitec {out}/rgpa --routed 300 --items 150"),
+    "llm-gan": (LARGER, "llm_gan.py {out}/llm-gan --sample 40 --set " + SHORT_GAME),
 }
 
 
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("out", type=Path, help="a folder for the results, models and libraries")
-    arguments.add_argument("--llm", help="also run those that need an LLM, which take many hours on a CPU")
+    arguments.add_argument(
+        "--llm",
+        nargs="?",
+        const="",
+        metavar="NAME",
+        help="also those that need an LLM: the one of the figures, or NAME",
+    )
     arguments.add_argument("--only", nargs="+", choices=[*WITHOUT_LLM, *WITH_LLM], metavar="NAME")
     given = arguments.parse_args()
     given.out.mkdir(parents=True, exist_ok=True)
+    lines = {name: line.split() for name, line in WITHOUT_LLM.items()}
+    if given.only or given.llm is not None:
+        lines |= {name: [*line.split(), "--llm", given.llm or llm] for name, (llm, line) in WITH_LLM.items()}
     failed = []
-    for name, line in (WITHOUT_LLM | (WITH_LLM if given.llm else {})).items():
+    for name, words in lines.items():
         if (given.only and name not in given.only) or (result := given.out / f"{name}.md").exists():
             continue
-        script, *rest = (word.format(out=given.out, llm=given.llm) for word in line.split())
+        script, *rest = (word.replace("{out}", str(given.out)) for word in words)
         print(f"## {name}", flush=True)
         done = subprocess.run(
             [sys.executable, Path(__file__).with_name(script), given.data, *rest], stdout=subprocess.PIPE, text=True

@@ -12,7 +12,7 @@ def test_help_imports_nothing_heavy():
     done = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:], "--help"], capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported and "evaluate" in done.stdout
-    assert not imported & {"torch", "transformers", "sklearn", "numba", "polars", "numpy", "sqlalchemy"}
+    assert not imported & {"torch", "transformers", "sklearn", "numba", "polars", "numpy", "sqlalchemy", "pydantic"}
 
 
 def test_output_is_utf8_under_any_locale(model):

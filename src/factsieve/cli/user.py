@@ -2,12 +2,11 @@
 
 import logging
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from factsieve.cli import options
-from factsieve.types import Role
 
 if TYPE_CHECKING:
     from factsieve.newsroom.accounts import Accounts
@@ -16,6 +15,8 @@ logger = logging.getLogger(__name__)
 
 app = typer.Typer(help="Keep the accounts and API tokens of a shared server.", no_args_is_help=True)
 
+# Not imported from types, which would load pydantic for --help.
+Role = Literal["checker", "reviewer", "admin"]
 Name = Annotated[str, typer.Argument(metavar="NAME")]
 
 
