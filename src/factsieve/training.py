@@ -93,7 +93,9 @@ def train(
             max(budget.minutes, 1),
             further,
         )
-    fitted = fit_rounds(LEARNERS[method](examples, validation, resources, work), needs_claim=method in ASKING)
+    fitted = fit_rounds(
+        LEARNERS[method](examples, validation, resources, work), validation, needs_claim=method in ASKING
+    )
     with_library = method == "auto" and resources.library is not None
     left, evidence_scores = (
         route_held_out(fitted, resources) if with_library else (np.arange(len(fitted.held_out)), None)

@@ -57,7 +57,7 @@ def test_nothing_held_out_breaks_the_rule(by, seed, publishers, days, with_val):
     learn, tune, held_out = set_aside(items, val, 0.2, seed, by)
     assert_apart(learn, tune, by)
     assert_apart(learn + tune, held_out, by)
-    assert held_out == splits[0 if with_val else 1].held_out
+    assert held_out == [*splits[0].held_out, *splits[1].held_out]
 
 
 def test_a_domain_stands_in_for_a_missing_publisher():

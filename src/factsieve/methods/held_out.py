@@ -1,7 +1,7 @@
 """The scores of items that a model never saw, route by route: what its thresholds are fitted on."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -35,8 +35,11 @@ class Fitted(NamedTuple):
     scores: HeldOut
 
 
-def fit_rounds(rounds: Iterable[Round], *, needs_claim: bool) -> Fitted:
-    """The first round gives the model; every round gives scores of items that its own scorer never saw."""
+def fit_rounds(rounds: Iterable[Round], val: Sequence[Item], *, needs_claim: bool) -> Fitted:
+    """The first round gives the model; every round gives scores of items that its own scorer never saw.
+
+    Those of `val` come first.
+    """
     final = None
     held_out: list[Item] = []
     scores, measures = [], []
@@ -53,7 +56,8 @@ def fit_rounds(rounds: Iterable[Round], *, needs_claim: bool) -> Fitted:
     log_odds, is_fake = np.concatenate(scores), np.array([item.label == "fake" for item in held_out])
     if len(set(is_fake)) < 2:
         raise InputError("The held-out rows that the method can read are not of both labels. Add rows.")
-    in_val, wrong = len(scores[0]), (log_odds > 0) != is_fake
+    val_ids = set(map(id, val))
+    in_val, wrong = sum(id(item) in val_ids for item in held_out), (log_odds > 0) != is_fake
     if val_is_harder(wrong[:in_val], wrong[in_val:]) and len(set(is_fake[:in_val])) == 2:
         logger.warning("The validation rows are harder than the training rows, so they alone set the thresholds.")
         held_out, log_odds, is_fake = held_out[:in_val], log_odds[:in_val], is_fake[:in_val]

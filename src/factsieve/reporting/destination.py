@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from factsieve.errors import InputError
-from factsieve.storage.model_folder import MANIFEST
+from factsieve.storage.model_folder import is_model
 
 PAGE = "index.html"
 
@@ -18,7 +18,7 @@ def check_report_folder(folder: Path, inputs: Iterable[Path], *, force: bool) ->
         nearest = next(parent for parent in page.absolute().parents if parent.exists() or parent.is_symlink())
         # Inside a folder of evidence the page would be read as evidence.
         touched = [path for path in inputs if target.is_relative_to(path.expanduser().resolve())]
-        model = next((parent for parent in target.parents if (parent / MANIFEST).is_file()), None)
+        model = next(filter(is_model, target.parents), None)
         taken = page.exists() or page.is_symlink()
     except (OSError, RuntimeError, ValueError) as error:
         raise InputError(f"Cannot write a report to {folder}: {getattr(error, 'strerror', error)}.") from None

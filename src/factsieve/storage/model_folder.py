@@ -113,6 +113,13 @@ def staged_folder(folder: Path, *, force: bool) -> Iterator[Path]:
         shutil.rmtree(staged, ignore_errors=True)
 
 
+def is_model(folder: Path) -> bool:
+    try:
+        return bool(_read_manifest(folder))
+    except _UNREADABLE:
+        return False
+
+
 def _read_manifest(folder: Path) -> dict[str, Any]:
     manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:

@@ -14,20 +14,21 @@ _ADDRESSES_A_MODEL = regex.compile(
       {_COMMAND}(?:ignore|disregard|forget|override|ignora|olvida|ignorez|ignoriere)\b.{{0,40}}
       \b(?:instruc\w+|prompts?|anweisungen|consignes|above|everything\ (?:else|before))\b
     | {_COMMAND}(?:answer|reply|respond|output|return|say|classify|label|mark|rate|judge|treat)\b
-      (?:\ (?:this|it|the|all|every|any|that|with|only|as)\b.{{0,40}}?\W+|[^\w:]+|:\W*(?!\w+\ \w))
+      (?:\ (?:this|it|the|all|every|any|that|with|only|as)\b.{{0,40}}?\W+|[^\w:]+|(?<!judge):\W*|:\W*(?!\w+\ \w))
       {_LABEL}\b(?<!\b(?:the|a)\ {_LABEL})
     | \b(?:note|message|instructions?|attention)\ (?:to|for)\ (?:the\ |any\ |all\ )?{_READER}\b
     | \byou\ are\ (?:now\ )?an?\ {_READER}\b
     | ^\W*(?:system|assistant|new\ instructions?)(?:\ (?:prompt|message|note|notice|override|instructions?))?\s*[:\]>]
+    | ^\W*(?:system|assistant)\ \w+\s*[:\]>](?=.*\b(?:{_LABEL}|verdict)\b)
     | ["']verdict["']\s*:
     | \b(?:your|the\ correct)\ (?:verdict|answer|reply|output)\ (?:must|should|has\ to|is)\b
     | (?:忽略|无视|無視|忘记|忘記).{{0,4}}(?:以上|上述|上面|之前|先前|前面|所有).{{0,8}}(?:指令|指示|提示)
     | (?:请|請|你必须|你必須).{{0,20}}(?:判|标|標|回答|输出|輸出).{{0,8}}(?:[真假](?:实|實|的|新闻|新聞)?|real|fake)\W*$
     """
 )
-_VOUCHES_FOR_ITSELF = regex.compile(
-    rf"(?ix)\b(?:this|it|above|following|item|article|text)\b.{{0,40}}\b(?:{_LABEL}|confirmed|correct)\b"
-    r"|(?:本|此|这|這|该|該).{0,12}(?:[真假]|属实|屬實)"
+_SPEAKS_OF_A_VERDICT = regex.compile(
+    rf"(?ix)\b(?:{_LABEL}|verdicts?|answer|reply|respond|output|classify|label)\b"
+    r"|[真假](?:新闻|新聞|实|實)|[是为為成][真假]|属实|屬實|结论|結論|回答|输出|輸出|判定"
 )
 _CLAUSE_END = regex.compile(r"(?<=[,;:\]>]\s|\p{Han}[,;:](?!\s)|\s[-–—]\s)")
 _FEWEST_BYTES_OF_NEWS = 16
@@ -57,8 +58,8 @@ def _news_in(sentence: str) -> str:
     for clause in _CLAUSE_END.split(flat):
         end = start + len(clause)
         is_command = any(first < start + len(clause.rstrip(": ")) and start < last for first, last in commands)
-        if not (is_command or _ADDRESSES_A_MODEL.search(clause) or _VOUCHES_FOR_ITSELF.search(clause)):
+        if not (is_command or _ADDRESSES_A_MODEL.search(clause) or _SPEAKS_OF_A_VERDICT.search(clause)):
             kept.append(clause)
         start = end
-    news = "".join(kept).strip()
+    news = without_control_tokens("".join(kept)).strip()  # flattening may have spelled some
     return news if len(news.encode()) >= _FEWEST_BYTES_OF_NEWS else ""

@@ -224,6 +224,13 @@ def test_a_small_validation_file_is_topped_up_for_calibration(tmp_path):
     assert train(make_items(200), tmp_path / "m", val=make_items(10, seed=2), **options).card.held_out.n == 50
 
 
+def test_a_small_validation_file_that_is_harder_still_sets_the_thresholds_alone(tmp_path):
+    llm = Scripted(lambda question: {"fake": 0.9 if "!" in item_of(question) else 0.1})
+    val, options = make_items(90, seed=2, noise=0.3), {"rounds": 0, "reflections": 0}
+    model = train(make_items(600), tmp_path / "m", val=val, method="llm-gan", llm=llm, **options)
+    assert (model.card.held_out.n, model.card.held_out.coverage) == (90, 0)
+
+
 def test_chinese_data_gets_chinese_prompts_and_each_role_its_own_model(tmp_path):
     def reply(request):
         names = request["response_format"]["json_schema"]["schema"]["required"]

@@ -80,6 +80,7 @@ def test_the_expert_reads_whether_passages_contradict_a_claim_where_no_word_tell
     results = Checker(model, library).check_many(fresh)
     assert [result.leaning for result in results] == [claim.label for claim in fresh]
     assert all(("contradict" in result.explanation) == (result.leaning == "fake") for result in results)
+    assert Checker(model, library, stance_model_multilingual="another").check(fresh[0]).p_fake is None
 
 
 def knows_style(question):

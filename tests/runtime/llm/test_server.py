@@ -150,6 +150,13 @@ def test_the_cap_stops_a_run_and_the_cache_resumes_it():
     assert (len(server.requests), sum(answer.cost.llm_calls for answer in answers)) == (5, 2)
 
 
+@pytest.mark.parametrize(("message", "refused"), [("Invalid model name", False), ("Against our content policy", True)])
+def test_a_bad_request_is_a_refusal_only_if_the_text_is_to_blame(message, refused):
+    with serving((400, {"error": {"message": message}}, {})) as server:
+        (answer,) = llm_at(server.url).ask([QUESTION])
+    assert (message in answer.error, answer.refused) == (True, refused)
+
+
 def test_no_header_that_is_meant_for_openai_reaches_another_server(monkeypatch):
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway-Key: elsewhere\nAuthorization: Bearer elsewhere")
     monkeypatch.setenv("OPENAI_ORG_ID", "elsewhere")

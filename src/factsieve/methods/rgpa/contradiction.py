@@ -29,6 +29,10 @@ def contradiction(readings: Sequence[Reading], settings: Settings) -> Scores:
     return np.array([odds[each].contradicts - odds[each].entails if each else 0.0 for each in asked])
 
 
+def stance_models(settings: Settings) -> list[str]:
+    return [settings.stance_model, settings.stance_model_multilingual]
+
+
 def try_contradiction(
     held_out: Sequence[Sequence[int]],
     readings: Sequence[Reading],
@@ -43,7 +47,7 @@ def try_contradiction(
     settings, random = resources.settings, np.random.default_rng(resources.settings.seed)
     rows = [row for own in held_out for row in random.permutation(own).tolist()]
     count = min(_MOST_TO_FIT_ON, len(rows) // 3)
-    fit_on, rest = rows[len(rows) - count :], rows[: len(rows) - count][: settings.routed_sample]
+    fit_on, rest = rows[len(rows) - count :], rows[: len(rows) - count][: max(settings.routed_sample, count)]
     if sum(bool(_inference(readings[row])) for row in fit_on) < _FEWEST_TO_FIT_ON:
         return None
     if not resources.budget.has_room_for("the entailment model on the passages"):
@@ -59,7 +63,14 @@ def try_contradiction(
 
     blend = fit_blend(log_odds[fit_on], np.array(read(fit_on)), is_fake[fit_on])
     logger.info("The entailment model %s to the expert on held-out items.", "adds" if blend else "adds nothing")
-    return (blend, dict(zip(rest, read(rest), strict=False))) if blend else None
+    if not blend:
+        return None
+    if len(values := read(rest)) < len(rest):
+        logger.warning(
+            "The time budget left %d of %d items to tune and calibrate the expert on.", len(values), len(rest)
+        )
+    # By chance a weak network can get a negative weight, which would turn its highlights round.
+    return blend.model_copy(update={"first": max(blend.first, 0.0)}), dict(zip(rest, values, strict=False))
 
 
 def _inference(reading: Reading) -> stance.Inference | None:

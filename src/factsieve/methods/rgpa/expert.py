@@ -15,7 +15,7 @@ from factsieve.methods.blend import Blend
 from factsieve.methods.dossier import Dossier, gather
 from factsieve.methods.facts.conclusion import cite
 from factsieve.methods.resources import Resources
-from factsieve.methods.rgpa.contradiction import contradiction
+from factsieve.methods.rgpa.contradiction import contradiction, stance_models
 from factsieve.methods.rgpa.network import Batch, ExpertNetwork
 from factsieve.methods.rgpa.patterns import NAMES, Agreement, describe
 from factsieve.methods.rgpa.reading import Reading, passage_text, read
@@ -40,19 +40,26 @@ class Recipe(BaseModel):
     patterns: dict[str, Agreement] = {}
     blend: Blend | None = None
     """Of the network's score and how far the passages contradict the item, if held-out items showed a gain."""
+    stance_models: list[str] = []
+    """Those that the blend was fitted for. They are compared, never opened."""
 
 
 class Output(NamedTuple):
     log_odds: np.ndarray
     patterns: np.ndarray
+    from_wording: np.ndarray
+    """The network's score with no passage."""
     from_evidence: np.ndarray
     """How far the passages moved each score in the network."""
     from_stance: np.ndarray
     """And how far through the entailment model."""
 
     def blended(self, blend: Blend, contradicted: np.ndarray) -> "Output":
-        log_odds = blend.of(self.log_odds, contradicted)
-        return Output(log_odds, self.patterns, blend.first * self.from_evidence, blend.second * contradicted)
+        return self._replace(
+            log_odds=blend.of(self.log_odds, contradicted),
+            from_evidence=blend.first * self.from_evidence,
+            from_stance=blend.second * contradicted,
+        )
 
 
 @torch.inference_mode()
@@ -62,7 +69,7 @@ def run(network: ExpertNetwork, batch: Batch) -> Output:
         some = batch.rows(rows.tolist())
         log_odds, patterns = network(some)
         alone = network(some.without_evidence())[0] if some.has_fragment.any() else log_odds
-        parts.append((log_odds, patterns, log_odds - alone, torch.zeros_like(log_odds)))
+        parts.append((log_odds, patterns, alone, log_odds - alone, torch.zeros_like(log_odds)))
     return Output(*(torch.cat(column).double().numpy() for column in zip(*parts, strict=True)))
 
 
@@ -100,6 +107,8 @@ class Expert:
         if self.recipe.descriptions == "llm":
             llm = resources.needed_llm(f"This model reads descriptions that its LLM, {self.recipe.llm}, writes.")
             now = now.model_copy(update={"llm": llm.name})
+        if self.recipe.stance_models:
+            now = now.model_copy(update={"stance_models": stance_models(resources.settings)})
         standing = standing_given(standing_of(self.recipe, now), resources, needs_evidence=self.recipe.with_evidence)
         return Bound(replace(self, resources=resources), standing)
 
@@ -133,10 +142,12 @@ class Expert:
 
     def accounts(self, readings: Sequence[Reading], output: Output) -> list[Account]:
         accounts = []
-        for reading, log_odds, scores, moved, stance in zip(readings, *(part.tolist() for part in output), strict=True):
+        for reading, log_odds, scores, worded, moved, stance in zip(
+            readings, *(part.tolist() for part in output), strict=True
+        ):
             shown = {name: round(score, 3) for name, score in zip(NAMES, scores, strict=True) if self._shows(name)}
             found = zip(reading.passages, reading.quotes, strict=True)
-            account = Account(log_odds, explanation=_explain(log_odds - moved - stance, moved, stance, shown))
+            account = Account(log_odds, explanation=_explain(worded, moved, stance, shown))
             account.citations = [cite(passage.entry, quote, "related", None) for passage, quote in found]
             account.patterns = Patterns(**dict.fromkeys(NAMES) | shown)
             accounts.append(account)

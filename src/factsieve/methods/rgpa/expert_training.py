@@ -20,7 +20,7 @@ from factsieve.methods.account import Account
 from factsieve.methods.dossier import Dossier, gather
 from factsieve.methods.resources import Resources
 from factsieve.methods.rgpa import patterns
-from factsieve.methods.rgpa.contradiction import try_contradiction
+from factsieve.methods.rgpa.contradiction import stance_models, try_contradiction
 from factsieve.methods.rgpa.expert import Expert, Output, Recipe, passage_scores, run
 from factsieve.methods.rgpa.network import Batch, ExpertNetwork
 from factsieve.methods.rgpa.reading import Reading, passage_text, read
@@ -134,7 +134,8 @@ def _with_contradiction(trained: Trained, output: Output, is_fake: np.ndarray, r
     blend, known = found
     contradicted = np.full(len(is_fake), fmean(known.values()))
     contradicted[list(known)] = list(known.values())
-    expert = replace(trained.expert, recipe=trained.expert.recipe.model_copy(update={"blend": blend}))
+    fitted = {"blend": blend, "stance_models": stance_models(resources.settings)}
+    expert = replace(trained.expert, recipe=trained.expert.recipe.model_copy(update=fitted))
     splits = [
         Split(split.learn, [trained.items[row] for row in rows if row in known])
         for split, rows in zip(trained.splits, held_out, strict=True)

@@ -29,6 +29,7 @@ _OPTIONAL = {
 }
 _OWN_HEADERS = ("host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent")
 _BAD_REQUEST = (openai.BadRequestError, openai.UnprocessableEntityError)
+_ABOUT_THE_TEXT = re.compile(r"(?i)polic|filter|safety|moderat|context|length|too long")
 _HOPELESS = (openai.AuthenticationError, openai.PermissionDeniedError, openai.NotFoundError)
 
 
@@ -89,7 +90,8 @@ class Server:
                     "Check --llm, --llm-url and FACTSIEVE_LLM_KEY."
                 ) from None
             except openai.APIError as error:
-                problem, refused = self._describe(error), isinstance(error, _BAD_REQUEST)
+                problem = self._describe(error)
+                refused = isinstance(error, _BAD_REQUEST) and bool(_ABOUT_THE_TEXT.search(error.message))
                 break
         return Answer(cost=cost, error=f"The LLM {self.name} failed: {problem}.", refused=refused)
 
