@@ -5,10 +5,14 @@ import json
 import random
 import shutil
 
+import numpy as np
 import pytest
 
 from factsieve import Checker, InputError, Item, Library, Settings, evaluate, train
+from factsieve.methods.rgpa.planning import Trial, choose
+from factsieve.methods.rgpa.routing import Plan
 from factsieve.model import Model
+from factsieve.settings import Routing
 from tests.corpus import make_items
 from tests.llms import Scripted, item_of
 
@@ -215,3 +219,13 @@ def test_the_embedded_judge_settles_what_it_can_before_an_llm_is_asked(tmp_path)
     )
     assert ("embedded reasoning from cases" in [step.stage for step in repeat.route], repeat.leaning) == (True, "fake")
     assert (repeat.cost.llm_calls, as_published.route[0].stage) == (0, "quality of cases")
+
+
+@pytest.mark.parametrize(("experts_mistakes", "is_open"), [(0, False), (2, False), (8, True)])
+def test_an_llms_path_opens_only_if_it_clearly_beats_the_expert(experts_mistakes, is_open):
+    is_fake = np.arange(40) % 2 == 0
+    right = np.where(is_fake, 2.0, -2.0)
+    expert = np.where(np.arange(40) < experts_mistakes, -right, right)
+    trials = [Trial({"evidence": 0.95}, {"evidence": score}) for score in right]
+    plan = choose(Plan(routing=Routing(), judge="scripted"), trials, expert, is_fake)
+    assert plan.is_open("evidence") == is_open

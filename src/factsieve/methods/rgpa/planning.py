@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from scipy.stats import binom
 
 from factsieve.evaluation.calibration import fit_sigmoid
 from factsieve.methods.account import Account
@@ -15,6 +16,7 @@ from factsieve.methods.rgpa.routing import NEVER, PAPER_THRESHOLDS, PATHS, Plan,
 
 _CANDIDATES = (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, NEVER)
 _FEWEST_TO_SCALE = 10
+_SIGNIFICANCE = 0.05
 
 
 @dataclass
@@ -60,18 +62,29 @@ def choose(plan: Plan, trials: Sequence[Trial], expert: np.ndarray, is_fake: np.
     third = np.array([plan.integrated(*both) for both in zip(expert.tolist(), llm, strict=True)])
     qualities = {path: np.array([each.qualities.get(path, 0.0) for each in trials]) for path in PATHS}
 
-    def badness(thresholds: dict[Path, float]) -> tuple[int, float]:
+    def mistakes(thresholds: dict[Path, float]) -> np.ndarray:
         tried, final = plan.model_copy(update={"thresholds": thresholds}), third
         for path in reversed(PATHS):
             final = np.where(qualities[path] > tried.threshold(path), plan.scale(path).of(scores[path]), final)
-        return int(np.sum((final > 0) != is_fake)), sum(
-            abs(thresholds[path] - PAPER_THRESHOLDS[path]) for path in PATHS
-        )
+        return np.asarray((final > 0) != is_fake)
+
+    def badness(thresholds: dict[Path, float]) -> tuple[int, float]:
+        return int(mistakes(thresholds).sum()), sum(abs(thresholds[path] - PAPER_THRESHOLDS[path]) for path in PATHS)
 
     # A path whose judge was not shown to tell fake from real stays shut.
     options = [_CANDIDATES if path in scales and scales[path].slope else (NEVER,) for path in PATHS]
     best = min((dict(zip(PATHS, pair, strict=True)) for pair in product(*options)), key=badness)
+    shut = dict.fromkeys(PATHS, NEVER)
+    displaces_the_expert = plan.judge and plan.routing.use_expert and plan.routing.integrated != "llm"
+    if displaces_the_expert and not _clearly_fewer(mistakes(best), mistakes(shut)):
+        best = shut
     return plan.model_copy(update={"thresholds": best})
+
+
+def _clearly_fewer(mistakes: np.ndarray, otherwise: np.ndarray) -> bool:
+    """A sign test. The best of many thresholds is nearly always a little ahead by luck."""
+    mended, spoiled = int(np.sum(otherwise & ~mistakes)), int(np.sum(mistakes & ~otherwise))
+    return bool(binom.sf(mended - 1, mended + spoiled, 0.5) < _SIGNIFICANCE)
 
 
 def _scale(scores: np.ndarray, is_fake: np.ndarray) -> Scale | None:
