@@ -7,7 +7,7 @@ from factsieve.checker import Checker
 from factsieve.evaluation.metrics import measure_verdicts
 from factsieve.evaluation.report import Edited, Stress
 from factsieve.evaluation.trials import blinded
-from factsieve.methods.llm_gan.generator import misleading_style, restyle, tell_of_skipped
+from factsieve.methods.llm_gan.generator import misleading_style, restyle_against_labels, tell_of_skipped
 from factsieve.methods.rounds import in_steps
 from factsieve.probing.edits import EDITS, edit
 from factsieve.probing.styles import restyle_by_rule
@@ -21,12 +21,7 @@ def stress(
     """`items` are labelled, and `before` are their verdicts."""
     if generator:
         generator.announce(len(items))
-        written = in_steps(
-            "Restyling",
-            items,
-            lambda some: restyle(generator, some, [*map(misleading_style, some)]),
-            lambda each: each.error,
-        )
+        written = restyle_against_labels(generator, items)
         tell_of_skipped(written)
         copies = [each.item for each in written]
     else:

@@ -70,3 +70,8 @@ def _trim(text: str, start: int, end: int) -> Span:
     piece = text[start:end]
     start += len(piece) - len(piece.lstrip())
     return Span(start, start + len(piece.strip()))
+
+
+def cut_to_bytes(text: str, most: int) -> str:
+    """Bytes, unlike characters, cost a model about the same in any script."""
+    return text.encode()[:most].decode(errors="ignore")

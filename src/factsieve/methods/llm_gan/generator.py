@@ -9,6 +9,7 @@ import regex
 
 from factsieve.methods.dossier import Dossier, opened
 from factsieve.methods.prompting import compose
+from factsieve.methods.rounds import in_steps
 from factsieve.runtime.llm import LLM, Answer, Field
 from factsieve.text.language import CHINESE
 from factsieve.text.sentences import split_sentences
@@ -64,6 +65,12 @@ def restyle(llm: LLM, items: Sequence[Item], styles: Sequence[Style]) -> list[Wr
     dossiers = [opened(opening_of(item)) for item in items]
     answers = _write(llm, "restyle", dossiers, [{"style": style} for style in styles])
     return [_written(answer, each, each.item.label) for answer, each in zip(answers, dossiers, strict=True)]
+
+
+def restyle_against_labels(llm: LLM, items: Sequence[Item]) -> list[Written]:
+    return in_steps(
+        "Restyling", items, lambda some: restyle(llm, some, [*map(misleading_style, some)]), lambda each: each.error
+    )
 
 
 def tell_of_skipped(written: Sequence[Written]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from factsieve.evaluation.trials import random_rows
-from factsieve.methods.llm_gan.generator import forge, misleading_style, restyle, tell_of_skipped
+from factsieve.methods.llm_gan.generator import forge, restyle_against_labels, tell_of_skipped
 from factsieve.methods.rounds import in_steps
 from factsieve.runtime.llm import LLM
 from factsieve.settings import Settings
@@ -69,12 +69,7 @@ def _written_by(generator: LLM, items: Sequence[Item], settings: Settings) -> di
     sample = [allowed[row] for row in random_rows(len(allowed), settings.llm_sample, settings.seed)]
     real = [item for item in sample if item.label == "real"]
     generator.announce(len(sample) + len(real))
-    written = in_steps(
-        "Restyling",
-        sample,
-        lambda some: restyle(generator, some, [*map(misleading_style, some)]),
-        lambda each: each.error,
-    )
+    written = restyle_against_labels(generator, sample)
     written += in_steps("Forging", real, lambda some: forge(generator, some), lambda each: each.error)
     tell_of_skipped(written)
     copies: dict[int, list[Item]] = {}

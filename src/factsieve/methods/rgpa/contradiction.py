@@ -13,6 +13,7 @@ from factsieve.methods.resources import Resources
 from factsieve.methods.rgpa.reading import Reading, passage_text
 from factsieve.methods.rounds import in_steps
 from factsieve.settings import Settings
+from factsieve.text.sentences import cut_to_bytes
 from factsieve.text.words import plain
 
 logger = logging.getLogger(__name__)
@@ -82,9 +83,5 @@ def _inference(reading: Reading) -> stance.Inference | None:
         for passage, quote in zip(reading.passages, reading.quotes, strict=True)
         if passage.closeness >= reading.passages[0].closeness - _MAX_GAP
     ]
-    premise = " ".join(_cut(plain(part), _PASSAGE_BYTES) for part in parts)
-    return stance.Inference(_cut(premise, _PREMISE_BYTES), reading.text, reading.language)
-
-
-def _cut(text: str, most_bytes: int) -> str:
-    return text.encode()[:most_bytes].decode(errors="ignore")
+    premise = " ".join(cut_to_bytes(plain(part), _PASSAGE_BYTES) for part in parts)
+    return stance.Inference(cut_to_bytes(premise, _PREMISE_BYTES), reading.text, reading.language)

@@ -58,13 +58,13 @@ def learn_rgpa(train: Sequence[Item], val: Sequence[Item], resources: Resources,
         llm.announce(_MOST_CALLS_TO_TUNE * len(rows) + _MOST_CALLS_TO_ROUTE * (sum(map(len, few)) - len(rows)))
         journeys = set_out([trained.dossiers[row] for row in rows], plan, resources)
         plan = tuned(plan, [row for row, journey in zip(rows, journeys, strict=True) if not journey.account])
-        samples = few if plan.llm_integrates or not plan.only_the_third_path else samples
+        samples = few if plan.judge_has_a_say else samples
     else:
         plan = embedded
     scorer = Rgpa(plan, trained.expert, _examples(trained, train), resources)
     logger.warning("The model folder will hold the openings of the training texts, as its historical cases.")
 
-    if plan.only_the_third_path and not (plan.llm_integrates or plan.first_paths):
+    if not (plan.judge_has_a_say or plan.first_paths):
         yield from _rounds_of_the_expert(trained, scorer, excluded=set(tune), scale=plan.scale("expert"))
         return
     examined = dict(zip(map(id, trained.dossiers), trained.accounts, strict=True))

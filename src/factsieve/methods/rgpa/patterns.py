@@ -12,6 +12,7 @@ from factsieve.methods.prompting import compose
 from factsieve.runtime.llm import LLM, Answer, Field
 from factsieve.settings import Settings
 from factsieve.text.language import ENGLISH
+from factsieve.text.sentences import cut_to_bytes
 from factsieve.types import Cost, Patterns
 
 NAMES = tuple(Patterns.model_fields)
@@ -72,7 +73,7 @@ def _expected(answer: Answer, name: str) -> float:
 def weigh_by_entailment(dossiers: Sequence[Dossier], settings: Settings, english: bool) -> NDArray[np.float64]:
     """For each item and pattern, how much more the text contradicts that it is deviant than it entails it."""
     language = ENGLISH if english else "several"  # one model for all items, so that their labels compare
-    premises = [dossier.query.encode()[:_PREMISE_BYTES].decode(errors="ignore") for dossier in dossiers]
+    premises = [cut_to_bytes(dossier.query, _PREMISE_BYTES) for dossier in dossiers]
     asked = [[stance.Inference(premise, deviant, language) for deviant in _DEVIANT] for premise in premises]
     odds = stance.weigh([inference for row in asked for inference in row], settings)
     return np.array([[odds[each].contradicts - odds[each].entails for each in row] for row in asked])

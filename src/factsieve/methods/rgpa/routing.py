@@ -58,8 +58,8 @@ class Plan(BaseModel):
         ]
 
     @property
-    def only_the_third_path(self) -> bool:
-        return not any(map(self.is_open, PATHS))
+    def judge_has_a_say(self) -> bool:
+        return self.llm_integrates or any(map(self.is_open, PATHS))
 
     def is_open(self, path: Path) -> bool:
         top = self.routing.top_cases if path == "cases" else self.routing.top_evidence
