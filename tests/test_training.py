@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -6,6 +7,7 @@ from factsieve import evaluate
 from factsieve.errors import InputError
 from factsieve.model import Model
 from factsieve.settings import Settings
+from factsieve.storage.model_folder import FORMAT_VERSION
 from factsieve.training import train
 from factsieve.types import Item
 from tests.corpus import make_items, write_items
@@ -94,8 +96,8 @@ def test_a_time_budget_that_is_too_short_for_an_encoder_keeps_the_screen(tmp_pat
     assert "no room to try an encoder" in caplog.text
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION))
 def test_a_model_of_an_earlier_format_opens(tmp_path, version):
     model, manifest = train(make_items(), tmp_path / "m", method="screen"), tmp_path / "m/model.json"
-    manifest.write_text(manifest.read_text().replace('"format_version": 3', f'"format_version": {version}'))
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": version}))
     assert Model.load(tmp_path / "m").wording().judge(make_items(9)) == model.wording().judge(make_items(9))

@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 from pydantic import BaseModel
 
-from factsieve.methods.blend import Blend
+from factsieve.methods.blend import Blend, Scores
 from factsieve.methods.screen import Screen
 from factsieve.methods.slim.scorer import Slim
 from factsieve.methods.wording import Scored
@@ -23,6 +23,11 @@ class Handover(BaseModel):
 
     unsure_below: float
     blend: Blend
+
+    def of(self, screen: Scores, encoder: Scores) -> Scores:
+        """`encoder` is NaN for items that it did not read."""
+        handed = (np.abs(screen) < self.unsure_below) & ~np.isnan(encoder)
+        return np.where(handed, self.blend.of(screen, encoder), screen)
 
 
 @dataclass(frozen=True)

@@ -3,24 +3,20 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import cast
-
-import numpy as np
 
 from factsieve import progress
-from factsieve.errors import InputError, ModelUnavailableError
+from factsieve.errors import ModelUnavailableError
 from factsieve.evaluation.splitting import Split, plan_splits, set_aside
 from factsieve.methods.resources import Resources
 from factsieve.methods.rounds import Round, round_of_calls
-from factsieve.methods.screen import Screen
 from factsieve.methods.screen.fitting import choose_penalty, fit_screen
 from factsieve.methods.screen.tuning import fit_screens
+from factsieve.methods.second_stage import with_frozen_encoder, with_tuned_encoder
 from factsieve.types import Item
 
 logger = logging.getLogger(__name__)
 
 _STOP_SHARE = 0.1
-_TUNE_SHARE = 0.2
 _FEWEST_FOR_AN_EXPERT = 200
 _LEAD_FOR_A_SOFTER_MARGIN = 0.004
 
@@ -60,53 +56,16 @@ def _auto(train: Sequence[Item], val: Sequence[Item], resources: Resources, work
             from factsieve.methods.rgpa.learning import try_expert
 
             better = try_expert(train, val, resources, work)
-        better = better or _with_second_stage(rounds, penalty, train, val, resources, work)
+        # A frozen encoder would learn from the rows as they are, and undo the hardening.
+        if resources.hardener or "epochs" in settings.model_fields_set:
+            better = better or with_tuned_encoder(rounds, penalty, train, val, resources, work)
+        else:
+            better = better or with_frozen_encoder(rounds, resources, work)
     except ModelUnavailableError as error:
         if settings.encoder:
             raise
         logger.warning("%s Training the screen alone.", error)
     yield from better or rounds
-
-
-def _with_second_stage(
-    screens: list[Round], penalty: float, train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path
-) -> list[Round] | None:
-    from factsieve.methods import handover
-    from factsieve.methods.cascade import Cascade
-
-    settings, vote_weight = resources.settings, cast(Screen, screens[0].scorer).vote_weight or None
-    try:
-        learn, tune, held_out = set_aside(train, val, _TUNE_SHARE, settings.seed, settings.split_by)
-    except InputError:
-        logger.info("Too few rows can be set aside to test an encoder on, so the screen works alone.")
-        return None
-    screen = fit_screen(resources.hardened(learn), settings.seed, penalty, vote_weight=vote_weight)
-    screen_scores = screen.score(tune).log_odds
-    is_fake = np.array([item.label == "fake" for item in tune])
-    if not handover.has_room_to_help(screen_scores, is_fake):
-        logger.info("The screen makes too few held-out mistakes to test an encoder on, so it works alone.")
-        return None
-    from factsieve.methods.slim.fitting import fit_slim
-
-    if not resources.budget.has_room_for("an encoder"):
-        return None
-    logger.info("Trying an encoder on what the screen is unsure of. To skip this, use --set second_stage=false.")
-    slim = fit_slim(resources.hardened(learn), tune, settings, work, resources.budget)
-    unsure = [tune[at] for at in np.flatnonzero(handover.unsure(screen_scores))]
-    blend = handover.fit_handover(screen_scores, slim.score(unsure).log_odds, is_fake)
-    if blend is None:
-        logger.info("The encoder did not help on held-out items, so the screen works alone.")
-        slim.forget()
-        return None
-    logger.info("The encoder helps, so it will read the items that the screen is least sure of.")
-    # The encoder has seen most folds, so there the screen alone, the weaker judge, stands in for the pair.
-    unseen = set(map(id, held_out))
-    return [
-        Round(Cascade(cast(Screen, scorer), slim, blend), split)
-        if unseen.issuperset(map(id, split.held_out)) or split.learn is train
-        else Round(scorer, split)
-        for scorer, split, _ in screens
-    ]
 
 
 def _rgpa(train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path) -> Iterator[Round]:

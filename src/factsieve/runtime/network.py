@@ -14,7 +14,7 @@ from tokenizers import Encoding, Tokenizer
 
 from factsieve.runtime.compiled import compiled_folder
 from factsieve.runtime.session import Session
-from factsieve.runtime.spec import DESCRIPTION_FILE, GRAPH_FILE, TOKENIZER_FILE, Description, Precision, Task
+from factsieve.runtime.spec import DESCRIPTION_FILE, GRAPH_FILE, PER_TOKEN, TOKENIZER_FILE, Description, Precision, Task
 
 Tokens = tuple[list[int], list[int]]
 Floats = NDArray[np.float32]
@@ -90,7 +90,7 @@ class _Full(Network):
             batch = by_length[start : start + _TORCH_BATCH]
             results = self._module(*self._module.pad([rows[row] for row in batch])).cpu().numpy()
             for row, result in zip(batch, results, strict=True):
-                outputs[row] = result[: len(rows[row][0])] if self._module.task == "tagging" else result
+                outputs[row] = result[: len(rows[row][0])] if self._module.task in PER_TOKEN else result
         return [outputs[row] for row in range(len(rows))]
 
 

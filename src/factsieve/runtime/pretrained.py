@@ -14,13 +14,13 @@ import transformers
 from tokenizers import Tokenizer
 
 from factsieve.errors import ModelUnavailableError
-from factsieve.runtime.spec import MAX_TOKENS, Description, Task
+from factsieve.runtime.spec import MAX_TOKENS, PER_TOKEN, Description, Task
 
 logger = logging.getLogger(__name__)
 
 
 class Pretrained(torch.nn.Module):
-    """Gives one vector per text (embedding, classification) or one per token (tagging)."""
+    """Gives one vector per text (embedding, classification) or one per token (tagging, or the last layer's states)."""
 
     def __init__(self, name: str, task: Task, **config: Any) -> None:
         super().__init__()
@@ -36,7 +36,7 @@ class Pretrained(torch.nn.Module):
             else:
                 head = (
                     transformers.AutoModelForTokenClassification
-                    if task == "tagging"
+                    if task in PER_TOKEN
                     else transformers.AutoModelForSequenceClassification
                 )
                 self.body = head.from_pretrained(name, dtype=torch.float32, trust_remote_code=False, **config)
@@ -63,9 +63,13 @@ class Pretrained(torch.nn.Module):
         }
         if "token_type_ids" in self.hub_tokenizer.model_input_names:
             inputs["token_type_ids"] = type_ids
-        output: torch.Tensor = (
-            self.body(inputs)["sentence_embedding"] if self.task == "embedding" else self.body(**inputs).logits
-        )
+        output: torch.Tensor
+        if self.task == "embedding":
+            output = self.body(inputs)["sentence_embedding"]
+        elif self.task == "states":
+            output = self.body.base_model(**inputs).last_hidden_state
+        else:
+            output = self.body(**inputs).logits
         return output
 
     @property

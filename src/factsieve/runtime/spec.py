@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-Task = Literal["embedding", "classification", "tagging"]
+Task = Literal["embedding", "classification", "tagging", "states"]
+PER_TOKEN: tuple[Task, ...] = ("tagging", "states")
 Precision = Literal["auto", "int8", "full"]
 
 MAX_TOKENS = 512

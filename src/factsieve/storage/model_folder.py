@@ -16,7 +16,7 @@ from safetensors.numpy import load_file, save
 from factsieve.errors import FactsieveError, InputError
 
 FORMAT = "factsieve-model"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MANIFEST = "model.json"
 CARD = "README.md"
 # What file browsers leave behind in any folder they open.

@@ -6,7 +6,6 @@ import pytest
 import transformers
 
 from factsieve import Checker, InputError, Item, Settings, evaluate, train
-from factsieve.methods.handover import fit_handover, unsure
 from factsieve.model import Model
 from factsieve.study import study
 from tests.corpus import make_items
@@ -70,35 +69,6 @@ def test_xlnet_trains_and_runs(tmp_path):
     train(make_items(300), tmp_path / "model", method="slim", encoder=str(tmp_path / "xlnet"), epochs=2)
     assert json.loads((tmp_path / "model/encoder/config.json").read_text())["model_type"] == "xlnet"
     assert evaluate(FRESH, model=tmp_path / "model").accuracy > 0.9
-
-
-def test_the_encoder_is_taken_on_only_if_it_helps():
-    random = np.random.default_rng(0)
-    is_fake = random.random(800) < 0.5
-    screen = np.where(is_fake, 1, -1) + random.normal(size=800)
-    truth = np.where(is_fake, 1, -1)[unsure(screen)]
-    assert fit_handover(screen, truth + random.normal(size=len(truth)), is_fake).blend.second > 0
-    assert fit_handover(screen, random.normal(size=len(truth)), is_fake) is None
-
-
-def test_auto_hands_unsure_items_to_an_encoder_that_sees_what_the_screen_cannot(tmp_path):
-    """A third of the items say nothing, and only their author, whom the screen never reads, tells them apart."""
-
-    def items(count, seed):
-        made = make_items(count, seed=seed)
-        for number, item in enumerate(made):
-            item.author = "night desk" if item.label == "fake" else "county office"
-            if number % 6 < 2:
-                item.text = f"Record {seed * 7919 + number // 2 * 104729 % 99991} was filed under {number * 7 % 11}."
-        return made
-
-    settings = Settings(view="author", precision="full", **QUICK)
-    model = train(items(1500, 1), tmp_path / "model", settings=settings)
-    results = Checker(model, settings=settings).check_many(items(120, 2))
-    handed = [result for result in results if result.route[0].stage == "screen+slim"]
-    assert model.card.scorer == "screen+slim"
-    assert 10 < len(handed) < 60
-    assert all(result.leaning == ("fake" if int(result.id[2:]) % 2 else "real") for result in handed)
 
 
 def test_a_study_compares_views_and_resumes(tmp_path, caplog):

@@ -1,4 +1,4 @@
-"""Which encoder to fine-tune when none is named: it depends on the data's language and on the machine."""
+"""Which encoder to use when none is named: it depends on the data's language and on the machine."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,10 +8,10 @@ from factsieve.runtime.spec import MAX_TOKENS
 from factsieve.text.language import CHINESE, ENGLISH, detect_language
 from factsieve.types import Item
 
-_ON_A_GPU = {ENGLISH: "FacebookAI/roberta-base", CHINESE: "google-bert/bert-base-chinese"}
-_MULTILINGUAL_ON_A_GPU = "FacebookAI/xlm-roberta-base"
-_ON_A_CPU = {ENGLISH: "sentence-transformers/all-MiniLM-L6-v2"}
-_MULTILINGUAL_ON_A_CPU = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_BASE = {ENGLISH: "FacebookAI/roberta-base", CHINESE: "google-bert/bert-base-chinese"}
+_MULTILINGUAL_BASE = "FacebookAI/xlm-roberta-base"
+_SMALL = {ENGLISH: "sentence-transformers/all-MiniLM-L6-v2"}
+_MULTILINGUAL_SMALL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 _SAMPLE = 200
 _MAIN_LANGUAGE = 0.9
@@ -28,16 +28,21 @@ def main_language(texts: Sequence[str]) -> str:
     return language if count >= _MAIN_LANGUAGE * len(sample) else "several"
 
 
+def base_encoder(texts: Sequence[str]) -> str:
+    return _BASE.get(main_language(texts), _MULTILINGUAL_BASE)
+
+
 def default_encoder(texts: Sequence[str]) -> str:
-    language = main_language(texts)
-    if has_cuda():
-        return _ON_A_GPU.get(language, _MULTILINGUAL_ON_A_GPU)
-    return _ON_A_CPU.get(language, _MULTILINGUAL_ON_A_CPU)
+    """For fine-tuning."""
+    return base_encoder(texts) if has_cuda() else _SMALL.get(main_language(texts), _MULTILINGUAL_SMALL)
+
+
+def rough_tokens(items: Sequence[Item], most_each: int) -> int:
+    return sum(min(len(item.text.encode()) // _BYTES_PER_TOKEN + 2, most_each) for item in items)
 
 
 def layers_for_full_text(items: Sequence[Item], epochs: int) -> int | None:
-    tokens = sum(min(len(item.text.encode()) // _BYTES_PER_TOKEN + 2, MAX_TOKENS) for item in items)
-    return affordable_layers(tokens, epochs)
+    return affordable_layers(rough_tokens(items, MAX_TOKENS), epochs)
 
 
 def affordable_layers(tokens: int, epochs: int, scale: float = 1.0) -> int | None:

@@ -1,0 +1,124 @@
+"""Giving `auto`'s screen an encoder for the items that it is unsure of."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from factsieve import progress
+from factsieve.errors import InputError
+from factsieve.evaluation.splitting import set_aside
+from factsieve.methods.cascade import Cascade
+from factsieve.methods.handover import fit_handover, mistakes_to_mend, unsure
+from factsieve.methods.resources import Resources
+from factsieve.methods.rounds import Round
+from factsieve.methods.screen import Screen
+from factsieve.methods.screen.fitting import fit_screen
+from factsieve.types import Item
+
+logger = logging.getLogger(__name__)
+
+_TUNE_SHARE = 0.2
+# With fewer mistakes to mend, no gain could be told from chance, and the work would be wasted.
+_FEWEST_MISTAKES_IN_FOLDS, _FEWEST_MISTAKES_SET_ASIDE = 50, 20
+
+_TOO_FEW_MISTAKES = "The screen makes too few held-out mistakes to test an encoder on, so it works alone."
+_TRYING = "Trying an encoder on what the screen is unsure of. To skip this, use --set second_stage=false."
+_NO_ROOM = "An encoder could not read enough of the rows to be tested, so the screen works alone."
+_NO_HELP = "The encoder did not help on held-out items, so the screen works alone."
+_HELPS = "The encoder helps, so it will read the items that the screen is least sure of."
+
+
+def with_frozen_encoder(screens: list[Round], resources: Resources, work: Path) -> list[Round] | None:
+    """Each fold gets a head of its own, and a blend that was fitted on the other folds."""
+    (final, whole, _), folds = screens[0], screens[1:]
+    held_out = [item for fold in folds for item in fold.split.held_out]
+    fold_of = np.repeat(np.arange(len(folds)), [len(fold.split.held_out) for fold in folds])
+    scored = [fold.scorer.score(fold.split.held_out) for fold in folds]
+    screen, is_fake = np.concatenate([each.log_odds for each in scored]), _is_fake(held_out)
+    if mistakes_to_mend(screen, is_fake) < _FEWEST_MISTAKES_IN_FOLDS:
+        logger.info(_TOO_FEW_MISTAKES)
+        return None
+    from factsieve.methods.slim.frozen import Frozen, affordable_rows
+
+    handed = np.flatnonzero(unsure(screen))
+    room = affordable_rows(whole.learn, resources.budget)
+    if room < len(handed) or not resources.budget.has_room_for("an encoder"):
+        logger.info(_NO_ROOM)
+        return None
+    logger.info(_TRYING)
+    rows = _first_then_shuffled([held_out[at] for at in handed], whole.learn, resources.settings.seed)[:room]
+    frozen = Frozen(rows, resources.settings, work, resources.budget.deadline())
+    if frozen.reached < len(handed):
+        logger.info(_NO_ROOM)
+        return None
+    with progress.task("Fitting the encoder's heads", len(folds)) as advance:
+        encoder = np.full(len(held_out), np.nan)
+        for number, fold in enumerate(folds):
+            head, inside = frozen.fit_head(fold.split.learn), handed[fold_of[handed] == number]
+            encoder[inside] = [frozen.score(head, held_out[at]) for at in inside]
+            advance(1)
+    if not (overall := fit_handover(screen, encoder, is_fake)):
+        logger.info(_NO_HELP)
+        return None
+    logger.info(_HELPS)
+    rounds = [Round(Cascade(cast(Screen, final), frozen.scorer(frozen.fit_head(whole.learn)), overall), whole)]
+    for number, (fold, alone) in enumerate(zip(folds, scored, strict=True)):
+        others = fold_of != number
+        handover = fit_handover(screen[others], encoder[others], is_fake[others]) if others.any() else overall
+        if handover:
+            handover = handover.model_copy(update={"unsure_below": overall.unsure_below})
+            alone.log_odds[:] = handover.of(alone.log_odds, encoder[~others])
+        rounds.append(fold._replace(scored=alone))
+    return rounds
+
+
+def with_tuned_encoder(
+    screens: list[Round], penalty: float, train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path
+) -> list[Round] | None:
+    settings, vote_weight = resources.settings, cast(Screen, screens[0].scorer).vote_weight or None
+    try:
+        learn, tune, held_out = set_aside(train, val, _TUNE_SHARE, settings.seed, settings.split_by)
+    except InputError:
+        logger.info("Too few rows can be set aside to test an encoder on, so the screen works alone.")
+        return None
+    screen = fit_screen(resources.hardened(learn), settings.seed, penalty, vote_weight=vote_weight).score(tune).log_odds
+    if mistakes_to_mend(screen, _is_fake(tune)) < _FEWEST_MISTAKES_SET_ASIDE:
+        logger.info(_TOO_FEW_MISTAKES)
+        return None
+    from factsieve.methods.slim.fitting import fit_slim
+
+    if not resources.budget.has_room_for("an encoder"):
+        return None
+    logger.info(_TRYING)
+    slim = fit_slim(resources.hardened(learn), tune, settings, work, resources.budget)
+    handed, encoder = np.flatnonzero(unsure(screen)), np.full(len(tune), np.nan)
+    second = slim.score([tune[at] for at in handed])
+    encoder[handed] = second.log_odds
+    encoder[handed[list(second.unread)]] = np.nan
+    if not (handover := fit_handover(screen, encoder, _is_fake(tune))):
+        logger.info(_NO_HELP)
+        slim.forget()
+        return None
+    logger.info(_HELPS)
+    # The encoder has seen most folds, so there the screen alone, the weaker judge, stands in for the pair.
+    unseen = set(map(id, held_out))
+    return [
+        Round(Cascade(cast(Screen, scorer), slim, handover), split)
+        if unseen.issuperset(map(id, split.held_out)) or split.learn is train
+        else Round(scorer, split)
+        for scorer, split, _ in screens
+    ]
+
+
+def _is_fake(items: Sequence[Item]) -> NDArray[np.bool_]:
+    return np.array([item.label == "fake" for item in items])
+
+
+def _first_then_shuffled(first: list[Item], items: Sequence[Item], seed: int) -> list[Item]:
+    taken = set(map(id, first))
+    shuffled = (items[at] for at in np.random.default_rng(seed).permutation(len(items)))
+    return [*first, *(item for item in shuffled if id(item) not in taken)]
