@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from factsieve import Checker, Settings, train
+from factsieve import Checker, Settings, evaluate, train
 from factsieve.methods.handover import fit_handover, unsure
 from factsieve.methods.slim.head import Head
 from tests.corpus import make_items
@@ -37,6 +37,19 @@ def test_auto_hands_unsure_items_to_an_encoder_that_sees_what_the_screen_cannot(
     assert 10 < len(handed) < 60
     assert all(result.leaning == ("fake" if int(result.id[2:]) % 2 else "real") for result in handed)
     assert not handed_over(checker.check_many([item.model_copy(update={"author": None}) for item in fresh]))
+
+
+def test_the_expert_reads_with_a_frozen_encoder_too(tmp_path):
+    train(
+        signed_items(900, 1),
+        tmp_path / "model",
+        method="rgpa",
+        view="author",
+        pattern_sample=0,
+        routed_sample=20,
+        **SMALL,
+    )
+    assert evaluate(signed_items(120, 2), model=tmp_path / "model", case_threshold=1).accuracy == 1
 
 
 def test_a_frozen_encoder_that_sees_only_noise_is_left_out(tmp_path):

@@ -72,3 +72,7 @@ class Cascade:
     def load(cls, folder: Path, precision: Precision) -> Self:
         handover = Handover.model_validate_json((folder / _HANDOVER_FILE).read_bytes())
         return cls(Screen.load(folder, precision), Slim.load(folder, precision), handover)
+
+
+def load_wording(folder: Path, precision: Precision) -> Screen | Cascade:
+    return (Cascade if (folder / _HANDOVER_FILE).exists() else Screen).load(folder, precision)

@@ -1,5 +1,7 @@
 """Deciding on held-out items whether an encoder helps where the screen is unsure."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,12 +9,12 @@ from factsieve.evaluation.calibration import fit_sigmoid
 from factsieve.methods.blend import Blend, Scores, fit_blend
 from factsieve.methods.cascade import Handover
 
-_WIDE_SHARE, _NARROW_SHARE = 0.25, 0.1
-_GAIN_THAT_NARROW_KEEPS = 2 / 3
+WIDE_SHARE, NARROW_SHARE = 0.25, 0.1
+_GAIN_TO_KEEP = 2 / 3
 
 
-def unsure(screen: Scores) -> NDArray[np.bool_]:
-    return np.abs(screen) < _bar(screen, _WIDE_SHARE)
+def unsure(screen: Scores, share: float = WIDE_SHARE) -> NDArray[np.bool_]:
+    return np.abs(screen) < _bar(screen, share)
 
 
 def mistakes_to_mend(screen: Scores, is_fake: NDArray[np.bool_]) -> int:
@@ -20,8 +22,13 @@ def mistakes_to_mend(screen: Scores, is_fake: NDArray[np.bool_]) -> int:
     return int(np.sum((screen[rows] > 0) != is_fake[rows])) if len(set(is_fake[rows])) == 2 else 0
 
 
-def fit_handover(screen: Scores, encoder: Scores, is_fake: NDArray[np.bool_]) -> Handover | None:
-    """`encoder` is NaN but for the unsure items that it read. None unless it helps on them."""
+def fit_handover(
+    screen: Scores, encoder: Scores, is_fake: NDArray[np.bool_], shares: Sequence[float] = (NARROW_SHARE, WIDE_SHARE)
+) -> Handover | None:
+    """None unless the encoder helps on the items that it read; for the others `encoder` is NaN.
+
+    It is handed the first of the rising `shares` that keeps most of the last one's gain.
+    """
     read = ~np.isnan(encoder)
     blend = fit_blend(screen[read], encoder[read], is_fake[read])
     slope, intercept = fit_sigmoid(screen, is_fake)
@@ -32,9 +39,9 @@ def fit_handover(screen: Scores, encoder: Scores, is_fake: NDArray[np.bool_]) ->
     def right(scores: Scores) -> int:
         return int(np.sum((slope * scores + intercept > 0) == is_fake))
 
-    wide, narrow = (Handover(unsure_below=_bar(screen, each), blend=rescaled) for each in (_WIDE_SHARE, _NARROW_SHARE))
-    by_wide, by_narrow = (right(each.of(screen, encoder)) - right(screen) for each in (wide, narrow))
-    return narrow if by_narrow >= _GAIN_THAT_NARROW_KEEPS * by_wide else wide
+    choices = [Handover(unsure_below=_bar(screen, share), blend=rescaled) for share in shares]
+    gains = [right(each.of(screen, encoder)) - right(screen) for each in choices]
+    return next((each for each, gain in zip(choices, gains, strict=True) if gain >= _GAIN_TO_KEEP * gains[-1]), None)
 
 
 def _bar(screen: Scores, share: float) -> float:

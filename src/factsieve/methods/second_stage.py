@@ -1,22 +1,24 @@
-"""Giving `auto`'s screen an encoder for the items that it is unsure of."""
+"""Giving a screen an encoder for the items that it is unsure of."""
 
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from factsieve import progress
-from factsieve.errors import InputError
-from factsieve.evaluation.splitting import set_aside
-from factsieve.methods.cascade import Cascade
-from factsieve.methods.handover import fit_handover, mistakes_to_mend, unsure
+from factsieve.errors import InputError, ModelUnavailableError
+from factsieve.evaluation.splitting import Split, set_aside
+from factsieve.methods.blend import Scores
+from factsieve.methods.cascade import Cascade, Handover
+from factsieve.methods.handover import NARROW_SHARE, WIDE_SHARE, fit_handover, mistakes_to_mend, unsure
 from factsieve.methods.resources import Resources
 from factsieve.methods.rounds import Round
 from factsieve.methods.screen import Screen
 from factsieve.methods.screen.fitting import fit_screen
+from factsieve.methods.wording import Scored
 from factsieve.types import Item
 
 logger = logging.getLogger(__name__)
@@ -26,54 +28,88 @@ _TUNE_SHARE = 0.2
 _FEWEST_MISTAKES_IN_FOLDS, _FEWEST_MISTAKES_SET_ASIDE = 50, 20
 
 _TOO_FEW_MISTAKES = "The screen makes too few held-out mistakes to test an encoder on, so it works alone."
-_TRYING = "Trying an encoder on what the screen is unsure of. To skip this, use --set second_stage=false."
+_TRYING = "Trying an encoder beside the screen. To skip this, use --set second_stage=false."
 _NO_ROOM = "An encoder could not read enough of the rows to be tested, so the screen works alone."
 _NO_HELP = "The encoder did not help on held-out items, so the screen works alone."
-_HELPS = "The encoder helps, so it will read the items that the screen is least sure of."
+_HELPS = "The encoder helps on held-out items, so it is kept."
+
+
+class Paired(NamedTuple):
+    cascade: Cascade
+    log_odds: list[Scores]
+    """Of each fold's held-out items."""
 
 
 def with_frozen_encoder(screens: list[Round], resources: Resources, work: Path) -> list[Round] | None:
-    """Each fold gets a head of its own, and a blend that was fitted on the other folds."""
     (final, whole, _), folds = screens[0], screens[1:]
-    held_out = [item for fold in folds for item in fold.split.held_out]
-    fold_of = np.repeat(np.arange(len(folds)), [len(fold.split.held_out) for fold in folds])
-    scored = [fold.scorer.score(fold.split.held_out) for fold in folds]
-    screen, is_fake = np.concatenate([each.log_odds for each in scored]), _is_fake(held_out)
+    scores = [fold.scorer.score(fold.split.held_out).log_odds for fold in folds]
+    paired = pair_with_frozen(cast(Screen, final), [each.split for each in screens], scores, resources, work)
+    if not paired:
+        return None
+    return [
+        Round(paired.cascade, whole),
+        *(fold._replace(scored=Scored(each, [], [])) for fold, each in zip(folds, paired.log_odds, strict=True)),
+    ]
+
+
+def pair_with_frozen(
+    final: Screen,
+    splits: Sequence[Split],
+    scores: Sequence[Scores],
+    resources: Resources,
+    work: Path,
+    shares: Sequence[float] = (NARROW_SHARE, WIDE_SHARE),
+) -> Paired | None:
+    """`final` learned from the first split. The others are folds, and `scores` their own screens' scores.
+
+    Each fold gets a head of its own, and a blend that was fitted on the other folds.
+    """
+    train, folds = splits[0].learn, splits[1:]
+    held_out = [item for fold in folds for item in fold.held_out]
+    fold_of = np.repeat(np.arange(len(folds)), [len(fold.held_out) for fold in folds])
+    screen, is_fake = np.concatenate(scores), _is_fake(held_out)
     if mistakes_to_mend(screen, is_fake) < _FEWEST_MISTAKES_IN_FOLDS:
         logger.info(_TOO_FEW_MISTAKES)
         return None
     from factsieve.methods.slim.frozen import Frozen, affordable_rows
 
-    handed = np.flatnonzero(unsure(screen))
-    room = affordable_rows(whole.learn, resources.budget)
-    if room < len(handed) or not resources.budget.has_room_for("an encoder"):
+    room = affordable_rows(train, resources.budget)
+    shares = [min(share, room / len(held_out)) for share in shares]
+    if shares[-1] < NARROW_SHARE or not resources.budget.has_room_for("an encoder"):
         logger.info(_NO_ROOM)
         return None
     logger.info(_TRYING)
-    rows = _first_then_shuffled([held_out[at] for at in handed], whole.learn, resources.settings.seed)[:room]
-    frozen = Frozen(rows, resources.settings, work, resources.budget.deadline())
+    handed = np.flatnonzero(unsure(screen, shares[-1]))
+    rows = _first_then_shuffled([held_out[at] for at in handed], train, resources.settings.seed)
+    try:
+        frozen = Frozen(rows[: max(room, len(handed))], resources.settings, work, resources.budget.deadline())
+    except ModelUnavailableError as error:
+        if resources.settings.encoder:
+            raise
+        logger.warning("%s The screen works alone.", error)
+        return None
     if frozen.reached < len(handed):
         logger.info(_NO_ROOM)
         return None
+    encoder = np.full(len(held_out), np.nan)
     with progress.task("Fitting the encoder's heads", len(folds)) as advance:
-        encoder = np.full(len(held_out), np.nan)
         for number, fold in enumerate(folds):
-            head, inside = frozen.fit_head(fold.split.learn), handed[fold_of[handed] == number]
-            encoder[inside] = [frozen.score(head, held_out[at]) for at in inside]
+            if len(inside := handed[fold_of[handed] == number]):
+                encoder[inside] = frozen.score(frozen.fit_head(fold.learn), [held_out[at] for at in inside])
             advance(1)
-    if not (overall := fit_handover(screen, encoder, is_fake)):
+    if not (overall := fit_handover(screen, encoder, is_fake, shares)):
         logger.info(_NO_HELP)
         return None
     logger.info(_HELPS)
-    rounds = [Round(Cascade(cast(Screen, final), frozen.scorer(frozen.fit_head(whole.learn)), overall), whole)]
-    for number, (fold, alone) in enumerate(zip(folds, scored, strict=True)):
-        others = fold_of != number
-        handover = fit_handover(screen[others], encoder[others], is_fake[others]) if others.any() else overall
-        if handover:
-            handover = handover.model_copy(update={"unsure_below": overall.unsure_below})
-            alone.log_odds[:] = handover.of(alone.log_odds, encoder[~others])
-        rounds.append(fold._replace(scored=alone))
-    return rounds
+
+    def out_of_fold(own: NDArray[np.bool_]) -> Scores:
+        fitted = overall if own.all() else fit_handover(screen[~own], encoder[~own], is_fake[~own], shares)
+        if not fitted:
+            return screen[own]
+        return Handover(unsure_below=overall.unsure_below, blend=fitted.blend).of(screen[own], encoder[own])
+
+    cascade = Cascade(final, frozen.scorer(frozen.fit_head(train)), overall)
+    return Paired(cascade, [out_of_fold(fold_of == number) for number in range(len(folds))])
 
 
 def with_tuned_encoder(

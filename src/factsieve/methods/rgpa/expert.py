@@ -12,6 +12,7 @@ from safetensors.torch import load_file, save_file
 
 from factsieve.methods.account import Account
 from factsieve.methods.blend import Blend
+from factsieve.methods.cascade import Cascade, load_wording
 from factsieve.methods.dossier import Dossier, gather
 from factsieve.methods.facts.conclusion import cite
 from factsieve.methods.resources import Resources
@@ -85,9 +86,13 @@ class Expert:
 
     recipe: Recipe
     network: ExpertNetwork
-    screen: Screen
+    wording: Screen | Cascade
     evidence_screen: Screen | None
     resources: Resources | None = None
+
+    @property
+    def screen(self) -> Screen:
+        return self.wording.screen if isinstance(self.wording, Cascade) else self.wording
 
     @property
     def calls_per_item(self) -> int:
@@ -96,6 +101,7 @@ class Expert:
     @property
     def notes(self) -> list[str]:
         reads = ["An entailment model reads the passages too."] if self.recipe.blend else []
+        reads += ["A frozen encoder reads the item beside the screen."] if isinstance(self.wording, Cascade) else []
         return reads + [
             f"The {name} score is {'shown' if found.shown else 'not shown'}: on {found.items} held-out items, "
             f"its rank correlation with the model-labelled pseudo-labels was {found.correlation:.2f}."
@@ -125,7 +131,7 @@ class Expert:
         if not self.recipe.with_evidence:
             dossiers = [replace(dossier, documents=[]) for dossier in dossiers]
         readings = read(dossiers, described, self.recipe.encoder, self.resources.settings.precision)
-        wording = self.screen.score([dossier.item for dossier in dossiers])
+        wording = self.wording.score([dossier.item for dossier in dossiers])
         batch = Batch.of(readings, wording.log_odds.tolist(), passage_scores(self.evidence_screen, readings))
         output, blend = run(self.network, batch), self.recipe.blend
         if blend:
@@ -159,7 +165,7 @@ class Expert:
     def save(self, folder: Path) -> None:
         (folder / _RECIPE_FILE).write_text(self.recipe.model_dump_json(indent=2), encoding="utf-8")
         save_file(self.network.state_dict(), folder / _WEIGHTS_FILE)
-        self.screen.save(folder)
+        self.wording.save(folder)
         if self.evidence_screen:
             (folder / _EVIDENCE_FOLDER).mkdir()
             self.evidence_screen.save(folder / _EVIDENCE_FOLDER)
@@ -176,7 +182,7 @@ class Expert:
         return cls(
             recipe,
             network,
-            Screen.load(folder, precision),
+            load_wording(folder, precision),
             Screen.load(evidence, precision) if evidence.exists() else None,
         )
 

@@ -17,6 +17,7 @@ from factsieve.errors import InputError
 from factsieve.evaluation.splitting import Split, plan_splits
 from factsieve.evaluation.trials import blinded, random_rows
 from factsieve.methods.account import Account
+from factsieve.methods.cascade import Cascade
 from factsieve.methods.dossier import Dossier, gather
 from factsieve.methods.resources import Resources
 from factsieve.methods.rgpa import patterns
@@ -28,6 +29,7 @@ from factsieve.methods.rounds import in_steps
 from factsieve.methods.screen import Screen
 from factsieve.methods.screen.fitting import choose_penalty, fit_screen
 from factsieve.methods.screen.tuning import fit_screens
+from factsieve.methods.second_stage import pair_with_frozen
 from factsieve.methods.slim.defaults import main_language
 from factsieve.runtime import training_loop
 from factsieve.runtime.llm import LLM, llm_for
@@ -60,7 +62,7 @@ class Trained:
     dossiers: list[Dossier]
     readings: list[Reading]
     accounts: list[Account]
-    """Out of fold, as are `wording`, the screen's scores."""
+    """Out of fold, as are `wording`, the scores of the screen and its encoder."""
     wording: np.ndarray
 
     def rows(self, items: Sequence[Item]) -> list[int]:
@@ -85,17 +87,15 @@ def train_expert(
 
     split_of = np.repeat(np.arange(len(splits)), [len(group) for group in unseen_by])
     is_fake = np.array([item.label == "fake" for item in items])
-    wording, fragment_wording = list[float](), list[np.ndarray]()
-    penalty = choose_penalty(*splits[1], settings.seed)
-    screens = fit_screens(splits, resources, penalty)
+    penalty, fragment_wording = choose_penalty(*splits[1], settings.seed), list[np.ndarray]()
+    reader, wording = _fit_wording(splits, unseen_by, penalty, resources, work)
     with progress.task("Training the evidence screen", len(splits)) as advance:
-        for number, screen in enumerate(screens):
+        for number in range(len(splits)):
             taught = [(readings[row], items[row]) for row in _learning_rows(split_of, number)]
             of_evidence = _fit_evidence_screen(taught, settings.seed, penalty)
             if not number:
                 evidence_screen = of_evidence
             if unseen_by[number]:
-                wording += screen.score(unseen_by[number]).log_odds.tolist()
                 fragment_wording += passage_scores(
                     of_evidence, [readings[row] for row in np.flatnonzero(split_of == number)]
                 )
@@ -121,9 +121,22 @@ def train_expert(
             for at, name in enumerate(patterns.NAMES)
         },
     )
-    expert = Expert(recipe, networks[0], screens[0], evidence_screen, resources)
+    expert = Expert(recipe, networks[0], reader, evidence_screen, resources)
     trained = Trained(expert, splits, items, dossiers, readings, expert.accounts(readings, output), np.array(wording))
     return _with_contradiction(trained, output, is_fake, resources)
+
+
+def _fit_wording(
+    splits: list[Split], unseen_by: list[list[Item]], penalty: float, resources: Resources, work: Path
+) -> tuple[Screen | Cascade, list[float]]:
+    """And its out-of-fold scores. Beside a search an encoder costs little, so it reads every item."""
+    final, *others = fit_screens(splits, resources, penalty)
+    reader: Screen | Cascade = final
+    scores = [screen.score(items).log_odds for screen, items in zip(others, unseen_by[1:], strict=True)]
+    if resources.settings.second_stage and not resources.hardener:
+        whole = [Split(split.learn, items) for split, items in zip(splits, unseen_by, strict=True)]
+        reader, scores = pair_with_frozen(final, whole, scores, resources, work, shares=[1]) or (final, scores)
+    return reader, np.concatenate([reader.score(unseen_by[0]).log_odds, *scores]).tolist()
 
 
 def _with_contradiction(trained: Trained, output: Output, is_fake: np.ndarray, resources: Resources) -> Trained:

@@ -65,10 +65,10 @@ class Frozen:
         means = np.stack([self._means[id(item)] for item in read])
         return Head.fit(means, np.array([item.label == "fake" for item in read]))
 
-    def score(self, head: Head, item: Item) -> float:
-        """NaN if it was not read."""
-        mean = self._means.get(id(item))
-        return np.nan if mean is None else float(head.shares(mean[None])[0])
+    def score(self, head: Head, items: Sequence[Item]) -> list[float]:
+        """NaN for one that was not read."""
+        means = (self._means.get(id(item)) for item in items)
+        return [np.nan if mean is None else float(head.shares(mean[None])[0]) for mean in means]
 
     def scorer(self, head: Head) -> Slim:
         return Slim(self._view, self._folder, self._precision, head)
