@@ -2,12 +2,14 @@
 
 import numpy as np
 import pytest
+import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from factsieve import Checker, Settings, evaluate, train
+from factsieve import Checker, Item, Settings, evaluate, train
 from factsieve.methods.handover import fit_handover, unsure
 from factsieve.methods.slim.head import Head
+from factsieve.runtime.pretrained import Pretrained
 from tests.corpus import make_items
 
 SMALL = {"encoder": "sentence-transformers/all-MiniLM-L6-v2", "encoder_layers": 1}
@@ -50,6 +52,25 @@ def test_the_expert_reads_with_a_frozen_encoder_too(tmp_path):
         **SMALL,
     )
     assert evaluate(signed_items(120, 2), model=tmp_path / "model", case_threshold=1).accuracy == 1
+
+
+def test_a_file_of_titles_too_large_to_read_whole_trains(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("factsieve.methods.slim.frozen._MOST_ROWS", 300)
+    monkeypatch.setattr("factsieve.evaluation.splitting._ENOUGH_HELD_OUT", 100)
+    caplog.set_level("INFO", "factsieve")
+    titles = [Item(title=item.text, text="", label=item.label) for item in make_items(6000, noise=0.3)]
+    assert train(titles, tmp_path / "model", **SMALL).card.scorer == "screen"
+    assert "encoder did not help" in caplog.text
+
+
+def test_an_encoder_that_lists_its_layers_can_be_cut(tmp_path):
+    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_attention_heads": 2, "num_hidden_layers": 4}
+    transformers.ModernBertModel(transformers.ModernBertConfig(**sizes)).save_pretrained(tmp_path / "whole")
+    transformers.AutoTokenizer.from_pretrained(SMALL["encoder"]).save_pretrained(tmp_path / "whole")
+    module = Pretrained(str(tmp_path / "whole"), "states")
+    module.keep_layers(2)
+    module.save(tmp_path / "cut")
+    assert Pretrained(str(tmp_path / "cut"), "states").depth == 2
 
 
 def test_a_frozen_encoder_that_sees_only_noise_is_left_out(tmp_path):

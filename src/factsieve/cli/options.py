@@ -65,7 +65,7 @@ View = Annotated[
     typer.Option("--view", metavar="V", help="full, keywords, pos, ner, lead, title, author, or some joined by +."),
 ]
 Keep = Annotated[float | None, typer.Option("--keep", metavar="K", help="The share of words a view keeps; 0.25.")]
-Encoder = Annotated[str | None, typer.Option("--encoder", metavar="NAME", help="A hub model or folder to fine-tune.")]
+Encoder = Annotated[str | None, typer.Option("--encoder", metavar="NAME", help="The encoder: a hub model or folder.")]
 TextColumn = Annotated[str | None, typer.Option("--text-column", metavar="NAME", help="The column of texts.")]
 TitleColumn = Annotated[str | None, typer.Option("--title-column", metavar="NAME", help="The column of titles.")]
 LabelColumn = Annotated[str | None, typer.Option("--label-column", metavar="NAME", help="The column of labels.")]

@@ -6,6 +6,7 @@ The worst a race can do is index an entry twice.
 
 import threading
 import uuid
+from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 
@@ -56,10 +57,11 @@ class Index:
             for start in range(0, len(keyed), _ENTRIES_PER_SEGMENT):
                 chunk = dict(keyed[start : start + _ENTRIES_PER_SEGMENT])
                 languages = {key: detect_language(plain(entry.content[:2000])) for key, entry in chunk.items()}
-                for english in (True, False):
-                    if group := {key: chunk[key] for key in chunk if (languages[key] == ENGLISH) == english}:
-                        made.append(self._build(group, languages, english, advance))
-                        self.keep(made[-1])
+                # The larger group goes first, so that preparing a second encoder does not pass for the pace.
+                for english, _ in Counter(language == ENGLISH for language in languages.values()).most_common():
+                    group = {key: chunk[key] for key in chunk if (languages[key] == ENGLISH) == english}
+                    made.append(self._build(group, languages, english, advance))
+                    self.keep(made[-1])
         self._merge_small()
         return made
 

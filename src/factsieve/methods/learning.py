@@ -11,7 +11,7 @@ from factsieve.methods.resources import Resources
 from factsieve.methods.rounds import Round, round_of_calls
 from factsieve.methods.screen.fitting import choose_penalty, fit_screen
 from factsieve.methods.screen.tuning import fit_screens
-from factsieve.methods.second_stage import with_frozen_encoder, with_tuned_encoder
+from factsieve.methods.second_stage import fine_tunes, with_frozen_encoder, with_tuned_encoder
 from factsieve.types import Item
 
 logger = logging.getLogger(__name__)
@@ -56,11 +56,10 @@ def _auto(train: Sequence[Item], val: Sequence[Item], resources: Resources, work
             from factsieve.methods.rgpa.learning import try_expert
 
             better = try_expert(train, val, resources, work)
-        # A frozen encoder would learn from the rows as they are, and undo the hardening.
-        if resources.hardener or "epochs" in settings.model_fields_set:
-            better = better or with_tuned_encoder(rounds, penalty, train, val, resources, work)
-        else:
-            better = better or with_frozen_encoder(rounds, resources, work)
+        elif not fine_tunes(resources):
+            better = with_frozen_encoder(rounds, resources, work)
+        if not better and fine_tunes(resources):
+            better = with_tuned_encoder(rounds, penalty, train, val, resources, work)
     except ModelUnavailableError as error:
         if settings.encoder:
             raise

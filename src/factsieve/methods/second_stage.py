@@ -40,6 +40,11 @@ class Paired(NamedTuple):
     """Of each fold's held-out items."""
 
 
+def fine_tunes(resources: Resources) -> bool:
+    """A frozen encoder would learn from the rows as they are, and so undo any hardening."""
+    return bool(resources.hardener or resources.settings.model_fields_set & {"epochs", "learning_rate", "batch_size"})
+
+
 def with_frozen_encoder(screens: list[Round], resources: Resources, work: Path) -> list[Round] | None:
     (final, whole, _), folds = screens[0], screens[1:]
     scores = [fold.scorer.score(fold.split.held_out).log_odds for fold in folds]
@@ -74,7 +79,9 @@ def pair_with_frozen(
     from factsieve.methods.slim.frozen import Frozen, affordable_rows
 
     room = affordable_rows(train, resources.budget)
-    shares = [min(share, room / len(held_out)) for share in shares]
+    # If not all rows fit, half of the room is for rows at random, or some fold's head would have none to learn from.
+    most = min(room / max(len(splits[0].held_out), 1), 1 if len(train) <= room else room / 2 / len(held_out))
+    shares = [min(share, most) for share in shares]
     if shares[-1] < NARROW_SHARE or not resources.budget.has_room_for("an encoder"):
         logger.info(_NO_ROOM)
         return None
@@ -82,7 +89,7 @@ def pair_with_frozen(
     handed = np.flatnonzero(unsure(screen, shares[-1]))
     rows = _first_then_shuffled([held_out[at] for at in handed], train, resources.settings.seed)
     try:
-        frozen = Frozen(rows[: max(room, len(handed))], resources.settings, work, resources.budget.deadline())
+        frozen = Frozen(rows[:room], resources.settings, work, resources.budget.deadline())
     except ModelUnavailableError as error:
         if resources.settings.encoder:
             raise
@@ -94,10 +101,10 @@ def pair_with_frozen(
     encoder = np.full(len(held_out), np.nan)
     with progress.task("Fitting the encoder's heads", len(folds)) as advance:
         for number, fold in enumerate(folds):
-            if len(inside := handed[fold_of[handed] == number]):
-                encoder[inside] = frozen.score(frozen.fit_head(fold.learn), [held_out[at] for at in inside])
+            if len(inside := handed[fold_of[handed] == number]) and (head := frozen.fit_head(fold.learn)):
+                encoder[inside] = frozen.score(head, [held_out[at] for at in inside])
             advance(1)
-    if not (overall := fit_handover(screen, encoder, is_fake, shares)):
+    if not (overall := fit_handover(screen, encoder, is_fake, shares)) or not (head := frozen.fit_head(train)):
         logger.info(_NO_HELP)
         return None
     logger.info(_HELPS)
@@ -108,7 +115,7 @@ def pair_with_frozen(
             return screen[own]
         return Handover(unsure_below=overall.unsure_below, blend=fitted.blend).of(screen[own], encoder[own])
 
-    cascade = Cascade(final, frozen.scorer(frozen.fit_head(train)), overall)
+    cascade = Cascade(final, frozen.scorer(head), overall)
     return Paired(cascade, [out_of_fold(fold_of == number) for number in range(len(folds))])
 
 

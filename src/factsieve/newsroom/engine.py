@@ -61,7 +61,8 @@ class LocalEngine:
         for model in self._models.values():
             if model.card.scorer in ("screen", "slim", "screen+slim"):
                 model.wording().judge([Item(text=_WARM_UP)])
-            if encoder := getattr(model.scorer, "slim", None):  # the screen may have been sure of that item
+            expert = getattr(model.scorer, "expert", model.scorer)
+            if encoder := getattr(getattr(expert, "wording", expert), "slim", None):
                 encoder.score([Item(text=_WARM_UP)])
         alone = self._recipe.settings.model_copy(update={"llm": None, "llm_url": None})
         Checker(library=self._library, allow_empty=True, settings=alone).check(_WARM_UP)

@@ -18,6 +18,8 @@ from factsieve.runtime.spec import MAX_TOKENS, PER_TOKEN, Description, Task
 
 logger = logging.getLogger(__name__)
 
+_LISTED_BY_LAYER = ("layer_types", "mlp_layer_types", "attention_window")
+
 
 class Pretrained(torch.nn.Module):
     """Gives one vector per text (embedding, classification) or one per token (tagging, or the last layer's states)."""
@@ -82,6 +84,9 @@ class Pretrained(torch.nn.Module):
             for part in list(self.body.modules()):
                 if isinstance(part, torch.nn.ModuleList) and len(part) == self.depth:
                     del part[count:]
+            for name in _LISTED_BY_LAYER:
+                if isinstance(values := getattr(self.body.config, name, None), list):
+                    setattr(self.body.config, name, values[:count])
             self.body.config.num_hidden_layers = count
 
     def prepare_for_training(self) -> None:

@@ -29,7 +29,7 @@ from factsieve.methods.rounds import in_steps
 from factsieve.methods.screen import Screen
 from factsieve.methods.screen.fitting import choose_penalty, fit_screen
 from factsieve.methods.screen.tuning import fit_screens
-from factsieve.methods.second_stage import pair_with_frozen
+from factsieve.methods.second_stage import fine_tunes, pair_with_frozen
 from factsieve.methods.slim.defaults import main_language
 from factsieve.runtime import training_loop
 from factsieve.runtime.llm import LLM, llm_for
@@ -64,6 +64,10 @@ class Trained:
     accounts: list[Account]
     """Out of fold, as are `wording`, the scores of the screen and its encoder."""
     wording: np.ndarray
+
+    @property
+    def log_odds(self) -> np.ndarray:
+        return np.array([account.log_odds for account in self.accounts])
 
     def rows(self, items: Sequence[Item]) -> list[int]:
         row_of = {id(item): row for row, item in enumerate(self.items)}
@@ -129,11 +133,11 @@ def train_expert(
 def _fit_wording(
     splits: list[Split], unseen_by: list[list[Item]], penalty: float, resources: Resources, work: Path
 ) -> tuple[Screen | Cascade, list[float]]:
-    """And its out-of-fold scores. Beside a search an encoder costs little, so it reads every item."""
+    """And its out-of-fold scores. Beside a search an encoder costs little, so it reads all the items it can."""
     final, *others = fit_screens(splits, resources, penalty)
     reader: Screen | Cascade = final
     scores = [screen.score(items).log_odds for screen, items in zip(others, unseen_by[1:], strict=True)]
-    if resources.settings.second_stage and not resources.hardener:
+    if resources.settings.second_stage and not fine_tunes(resources):
         whole = [Split(split.learn, items) for split, items in zip(splits, unseen_by, strict=True)]
         reader, scores = pair_with_frozen(final, whole, scores, resources, work, shares=[1]) or (final, scores)
     return reader, np.concatenate([reader.score(unseen_by[0]).log_odds, *scores]).tolist()

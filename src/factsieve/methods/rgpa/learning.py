@@ -9,6 +9,7 @@ import numpy as np
 from factsieve.evaluation.calibration import fit_sigmoid
 from factsieve.evaluation.splitting import Split
 from factsieve.methods.blend import fit_blend
+from factsieve.methods.cascade import Cascade
 from factsieve.methods.dossier import Signal, add_cases
 from factsieve.methods.resources import Resources
 from factsieve.methods.rgpa.examples import KEPT_CHARACTERS, Example, Examples
@@ -33,7 +34,7 @@ def learn_rgpa(train: Sequence[Item], val: Sequence[Item], resources: Resources,
     by_llm = settings.descriptions == "llm" if settings.descriptions else bool(llm)
     trained = train_expert(train, val, resources, work, by_llm=by_llm)
     is_fake = np.array([item.label == "fake" for item in trained.items])
-    expert = np.array([account.log_odds for account in trained.accounts])
+    expert = trained.log_odds
     plan.scales = {"expert": Scale(*fit_sigmoid(expert, is_fake))}
     for dossier, account in zip(trained.dossiers, trained.accounts, strict=True):
         dossier.signal = Signal(plan.scale("expert").of(account.log_odds), account.patterns)
@@ -65,7 +66,7 @@ def learn_rgpa(train: Sequence[Item], val: Sequence[Item], resources: Resources,
     logger.warning("The model folder will hold the openings of the training texts, as its historical cases.")
 
     if not (plan.judge_has_a_say or plan.first_paths):
-        yield from _rounds_of_the_expert(trained, scorer, excluded=set(tune), scale=plan.scale("expert"))
+        yield from _rounds(trained, scorer, plan.scale("expert").of(expert), excluded=set(tune))
         return
     examined = dict(zip(map(id, trained.dossiers), trained.accounts, strict=True))
     for split, rows in zip(trained.splits, samples, strict=True):
@@ -81,25 +82,30 @@ def learn_rgpa(train: Sequence[Item], val: Sequence[Item], resources: Resources,
 
 
 def try_expert(train: Sequence[Item], val: Sequence[Item], resources: Resources, work: Path) -> list[Round] | None:
-    """For `auto`. A third of the held-out items show whether it beats the screen; the rest calibrate it."""
+    """For `auto`. A third of the held-out items show whether it beats wording alone; the rest calibrate it.
+
+    If not, its wording serves alone, provided that an encoder was found to help there.
+    """
     logger.info("Trying an expert that also reads the evidence. To skip this, use --set second_stage=false.")
     trained = train_expert(train, val, resources.for_local_models(), work, by_llm=False)
     tune = [row for split in trained.splits for row in trained.rows(split.held_out)[::_TUNE_EVERY]]
     is_fake = np.array([trained.items[row].label == "fake" for row in tune])
-    screen, expert = trained.wording[tune], np.array([trained.accounts[row].log_odds for row in tune])
+    screen, expert = trained.wording[tune], trained.log_odds[tune]
     errs_less = np.sum((expert > 0) != is_fake) < np.sum((screen > 0) != is_fake)
     if not (errs_less and fit_blend(screen, expert, is_fake)):
-        logger.info("The expert did not beat the screen on held-out items.")
-        return None
-    logger.info("The expert beats the screen on held-out items, so it takes its place.")
-    return list(_rounds_of_the_expert(trained, trained.expert, excluded=set(tune), scale=Scale()))
+        logger.info("The expert did not beat wording alone on held-out items.")
+        wording = trained.expert.wording
+        return (
+            list(_rounds(trained, wording, trained.wording, excluded=set())) if isinstance(wording, Cascade) else None
+        )
+    logger.info("The expert beats wording alone on held-out items, so it is kept.")
+    return list(_rounds(trained, trained.expert, trained.log_odds, excluded=set(tune)))
 
 
-def _rounds_of_the_expert(trained: Trained, scorer: Scorer, *, excluded: set[int], scale: Scale) -> Iterator[Round]:
+def _rounds(trained: Trained, scorer: Scorer, log_odds: np.ndarray, *, excluded: set[int]) -> Iterator[Round]:
     for split in trained.splits:
         rows = [row for row in trained.rows(split.held_out) if row not in excluded]
-        log_odds = scale.of(np.array([trained.accounts[row].log_odds for row in rows]))
-        yield Round(scorer, Split(split.learn, [trained.items[row] for row in rows]), Scored(log_odds, [], []))
+        yield Round(scorer, Split(split.learn, [trained.items[row] for row in rows]), Scored(log_odds[rows], [], []))
 
 
 def _samples(trained: Trained, resources: Resources, most: int) -> list[list[int]]:

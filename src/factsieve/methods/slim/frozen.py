@@ -39,6 +39,8 @@ class Frozen:
     """An encoder that has read `items`, from the first on, for as long as the deadline allowed."""
 
     def __init__(self, items: Sequence[Item], settings: Settings, work: Path, deadline: float) -> None:
+        if "view" not in settings.model_fields_set and not any(item.text.strip() for item in items):
+            settings = settings.model_copy(update={"view": "title"})
         self._view, self._precision = View.from_settings(settings), settings.precision
         extractor = Extractor(self._view, self._precision)
         if problem := extractor.cannot_serve(items):
@@ -55,13 +57,14 @@ class Frozen:
 
         means = in_steps("Reading with the encoder", items, read, deadline=deadline)
         self.reached = len(means)
+        if self.reached < len(items):
+            logger.warning("The time budget let the encoder read %d of %d items.", self.reached, len(items))
         self._means = {id(item): mean for item, mean in zip(items, means, strict=False) if mean is not None}
 
-    def fit_head(self, items: Sequence[Item]) -> Head:
-        """On those of `items` that were read."""
-        read = [item for item in items if id(item) in self._means]
-        if not read:
-            raise InputError("The view keeps no word of the items. Raise --keep.")
+    def fit_head(self, items: Sequence[Item]) -> Head | None:
+        """On those of `items` that were read, if any were."""
+        if not (read := [item for item in items if id(item) in self._means]):
+            return None
         means = np.stack([self._means[id(item)] for item in read])
         return Head.fit(means, np.array([item.label == "fake" for item in read]))
 
