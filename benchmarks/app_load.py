@@ -38,7 +38,7 @@ def load(model: Path, texts: list[str], duration: float) -> None:
                 )
                 response = connection.getresponse()
                 answer = json.load(response)
-            except (OSError, HTTPException):
+            except OSError, HTTPException:
                 connection.close()
                 time.sleep(0.1)
                 continue

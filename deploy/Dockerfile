@@ -1,7 +1,7 @@
 # Not yet built by the project. From the repository's root:
 #     docker build --file deploy/Dockerfile --tag factsieve:0.4.0 .
 # For an image several GB smaller, add --build-arg PIP_EXTRA_INDEX_URL=... with PyTorch's CPU index.
-FROM python:3.11-slim
+FROM python:3.14-slim
 
 # OpenCV, which reads screenshots, needs the two libraries. KubeRay's probes need wget.
 RUN apt-get update \
@@ -11,7 +11,7 @@ RUN apt-get update \
 ARG PIP_EXTRA_INDEX_URL
 COPY pyproject.toml constraints.txt README.md LICENSE /source/
 COPY src /source/src
-RUN pip install --no-cache-dir --constraint /source/constraints.txt torch==2.13.0 "/source[cluster]" && rm -rf /source
+RUN pip install --no-cache-dir --constraint /source/constraints.txt "/source[cluster]" && rm -rf /source
 
 RUN useradd --create-home --uid 1000 factsieve && install --directory --owner factsieve /data
 USER factsieve

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,18 +11,15 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 CONSTRAINTS = ROOT / "constraints.txt"
-OLDEST_PYTHON = (3, 11)
-TORCH = "torch==2.13.0"
+PYTHON_VERSION = (ROOT / ".python-version").read_text().strip()
 CPU_TORCH_ADVICE = """\
 factsieve needs only PyTorch's CPU build. On Linux, pip's default is a CUDA build of several GB.
 To avoid that, set PIP_EXTRA_INDEX_URL to the CPU index given at https://pytorch.org/get-started/locally/
-and run this again, or install any torch into .venv yourself."""
+and run this again."""
 
 
 def run(*arguments: str, extras: str = "") -> int:
     """Run `python ARGUMENTS` in .venv, setting that up first if need be, and return the exit code."""
-    if sys.version_info < OLDEST_PYTHON:
-        sys.exit("factsieve needs Python {}.{} or newer.".format(*OLDEST_PYTHON))
     try:
         _set_up(extras)
         return subprocess.call([PYTHON, *arguments], cwd=ROOT)
@@ -36,15 +34,26 @@ def _set_up(extras: str) -> None:
     stamp = VENV / f"installed{extras}.txt"
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
         return
-    if not (PYTHON.exists() and _has("pip")):
+    if not (PYTHON.exists() and _is_wanted(PYTHON) and _has("pip")):
         _say(f"Making {VENV}")
-        subprocess.check_call([sys.executable, "-m", "venv", VENV])
-    if not _has("torch"):
-        if sys.platform == "linux" and not os.environ.get("PIP_EXTRA_INDEX_URL"):
-            _say(CPU_TORCH_ADVICE)
-        _install(TORCH)
+        subprocess.check_call([_wanted_python(), "-m", "venv", "--clear", VENV])
+    if sys.platform == "linux" and not _has("torch") and not os.environ.get("PIP_EXTRA_INDEX_URL"):
+        _say(CPU_TORCH_ADVICE)
     _install("--editable", f".{extras}")
     stamp.write_text(wanted)
+
+
+def _wanted_python() -> str:
+    """Some of the libraries have no build for a newer one."""
+    for python in (sys.executable, shutil.which(f"python{PYTHON_VERSION}")):
+        if python and _is_wanted(python):
+            return python
+    sys.exit(f"factsieve needs Python {PYTHON_VERSION}. Install it, and run this again.")
+
+
+def _is_wanted(python: str | Path) -> bool:
+    found = subprocess.run([python, "--version"], capture_output=True, text=True, check=False)
+    return found.stdout.startswith(f"Python {PYTHON_VERSION}.")
 
 
 def _has(package: str) -> bool:

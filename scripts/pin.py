@@ -11,8 +11,9 @@ from packaging.version import Version
 HEADER = """\
 # The versions that the tests passed with. To renew them, in an environment where the tests pass:
 #     python scripts/pin.py
-# torch is left out so that any build already installed will do; scripts/environment.py names its version.
+# Any build of this torch will do, so what only its CUDA build needs is left out.
 """
+CUDA_ONLY = ("cuda-", "nvidia-", "triton")
 
 
 def installed_versions(wanted: list[str]) -> dict[str, str]:
@@ -33,5 +34,5 @@ def installed_versions(wanted: list[str]) -> dict[str, str]:
 
 project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 pins = installed_versions(project["dependencies"] + project["optional-dependencies"]["dev"])
-lines = [f"{name}=={version}\n" for name, version in sorted(pins.items()) if name != "torch"]
+lines = [f"{name}=={version}\n" for name, version in sorted(pins.items()) if not name.startswith(CUDA_ONLY)]
 CONSTRAINTS.write_text(HEADER + "".join(lines), encoding="utf-8")

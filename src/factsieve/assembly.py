@@ -33,10 +33,10 @@ ASKING = (*SEARCHING, "llm-gan")
 
 @dataclass(frozen=True)
 class Parts:
-    router: "Router | OnlineRouter | None" = None
+    router: Router | OnlineRouter | None = None
     wording: Wording | Uncalibrated | None = None
     evidence_calibration: Calibration | None = None
-    second_opinion: "SecondOpinion | None" = None
+    second_opinion: SecondOpinion | None = None
 
     @cached_property
     def wording_calls(self) -> int:
@@ -69,7 +69,7 @@ def choose_method(method: str | None, card: Card | None, *, with_sources: bool) 
     return method
 
 
-def gather_resources(settings: Settings, library: "Library | None", llm: LLM | None) -> Resources:
+def gather_resources(settings: Settings, library: Library | None, llm: LLM | None) -> Resources:
     if not (settings.strategy and llm):
         return Resources(settings, library, llm)
     from factsieve.methods.llm_gan.detector import strategy_in
@@ -77,7 +77,7 @@ def gather_resources(settings: Settings, library: "Library | None", llm: LLM | N
     return Resources(settings, library, llm, strategy=strategy_in(settings.strategy))
 
 
-def assemble(method: str, model: Model | None, resources: Resources, web: "bool | Sequence[WebSource]") -> Parts:
+def assemble(method: str, model: Model | None, resources: Resources, web: bool | Sequence[WebSource]) -> Parts:
     if web and method != "auto":
         raise InputError(f"The method '{method}' never searches the web. Use --method auto.")
     budget = resources.settings.model_dump(include={"max_error", "fake_rate"}, exclude_unset=True)
@@ -102,7 +102,7 @@ def assemble(method: str, model: Model | None, resources: Resources, web: "bool 
     return parts
 
 
-def _router(resources: Resources, web: "bool | Sequence[WebSource]") -> "Router | OnlineRouter":
+def _router(resources: Resources, web: bool | Sequence[WebSource]) -> Router | OnlineRouter:
     settings = resources.settings
     if not web:
         from factsieve.methods.facts import Router
@@ -138,7 +138,7 @@ def _prompted(model: Model | None, resources: Resources) -> Scorer:
     return Direct(Recipe(prompt=prompt, llm=llm.name), helper).using(resources).scorer
 
 
-def _second_opinion(model: Model | None, resources: Resources, budget: dict[str, Any]) -> "SecondOpinion":
+def _second_opinion(model: Model | None, resources: Resources, budget: dict[str, Any]) -> SecondOpinion:
     from factsieve.methods.llm.second_opinion import SecondOpinion
 
     assert resources.llm

@@ -17,8 +17,8 @@ GivenLibrary = Union["Library", str, Path, Literal[False], None]
 
 
 class Sources(NamedTuple):
-    stored: "Library | None" = None
-    searched: "Library | None" = None
+    stored: Library | None = None
+    searched: Library | None = None
     """None if there is nothing to find."""
 
 

@@ -49,7 +49,7 @@ def audit(
         console.print(*paragraph, sep="\n")
 
 
-def _paragraphs(found: "Audit", console: "Console") -> Iterator[list["Text"]]:
+def _paragraphs(found: Audit, console: Console) -> Iterator[list[Text]]:
     for file in found.files:
         yield indented(console, 0, f"{file.name}: {file.rows:,} rows, {file.fake:,} fake and {file.real:,} real")
     for kind, advice in {finding.kind: finding.advice for finding in found.findings}.items():

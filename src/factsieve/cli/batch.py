@@ -23,7 +23,7 @@ Check = Callable[[Iterable[Item]], Iterator[Row]]
 """Gives each item's outcome, and its bytes in the output."""
 
 
-def in_process(checker: "Checker", form: VerdictFormat) -> Check:
+def in_process(checker: Checker, form: VerdictFormat) -> Check:
     return lambda items: ((verdict.verdict or "error", form.encode(verdict)) for verdict in checker.stream(items))
 
 

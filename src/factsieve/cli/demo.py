@@ -41,7 +41,7 @@ def demo(
     )
 
 
-def _serve(settings: "Settings", port: int) -> None:
+def _serve(settings: Settings, port: int) -> None:
     from factsieve.demo import demo_items, with_examples
     from factsieve.newsroom.history import Request
     from factsieve.newsroom.menu import Recipe

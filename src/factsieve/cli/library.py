@@ -19,18 +19,18 @@ logger = logging.getLogger(__name__)
 app = typer.Typer(help="Keep past fact-checks (cases) and documents (evidence).", no_args_is_help=True)
 
 KindName = Literal["cases", "evidence"]
-KINDS: dict[str | None, "Kind"] = {"cases": "case", "evidence": "evidence"}
+KINDS: dict[str | None, Kind] = {"cases": "case", "evidence": "evidence"}
 OnlyKind = Annotated[KindName | None, typer.Option("--as", help="Only entries of this kind.")]
 Format = Annotated[Literal["text", "jsonl"], typer.Option("--format", help="For a person or for a program.")]
 
 
-def _home_library(assignments: list[str] | None) -> "Library":
+def _home_library(assignments: list[str] | None) -> Library:
     from factsieve.library import Library
 
     return Library(settings=options.load_settings(assignments))
 
 
-def _report_size(library: "Library") -> None:
+def _report_size(library: Library) -> None:
     counts = library.counts()
     logger.info(f"In the library: cases {counts.get('case', 0):,}, evidence {counts.get('evidence', 0):,}.")
 

@@ -75,7 +75,7 @@ FakeLabel = Annotated[
 ]
 
 
-def load_settings(assignments: list[str] | None, *, use_home: bool = True, **flags: Any) -> "Settings":
+def load_settings(assignments: list[str] | None, *, use_home: bool = True, **flags: Any) -> Settings:
     """A setting's own flag outranks --set."""
     from factsieve.settings import Settings
 

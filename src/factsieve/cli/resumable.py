@@ -112,7 +112,7 @@ class ResumableFile:
         start_again = "Use --force instead of --resume to start again."
         try:
             checkpoint = Checkpoint.model_validate_json(self._checkpoint_file.read_bytes())
-        except (FileNotFoundError, ValidationError):
+        except FileNotFoundError, ValidationError:
             checkpoint = None
         if checkpoint is None or self._partial.stat().st_size < checkpoint.size:
             raise InputError(f"{self._partial} is damaged. {start_again}")

@@ -20,7 +20,7 @@ Role = Literal["checker", "reviewer", "admin"]
 Name = Annotated[str, typer.Argument(metavar="NAME")]
 
 
-def _accounts() -> "Accounts":
+def _accounts() -> Accounts:
     from factsieve.newsroom.accounts import Accounts
     from factsieve.storage.database import Database
 

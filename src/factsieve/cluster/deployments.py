@@ -71,7 +71,7 @@ class ReplicaEngine:
                 with self._sending:
                     call = self._models.check.remote(choice, items)
                 answer = call.result(timeout_s=_SECONDS_FOR_A_CALL)
-            except (RayActorError, ActorUnavailableError):
+            except RayActorError, ActorUnavailableError:
                 time.sleep(0.2 * attempt)
                 continue
             except TimeoutError:

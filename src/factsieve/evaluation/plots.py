@@ -34,7 +34,7 @@ def calibration_svg(series: Series) -> str:
     """The share that is fake against the mean `p_fake`, in ten bins. A larger mark holds more items."""
     binned = [calibration_bins(*arrays) for arrays in _arrays(series)]
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         axes.plot([0, 1], [0, 1], color=INK, alpha=0.4, linewidth=0.8)
         for number, bins in enumerate(binned):
             style, points = style_of(number), (bins.mean_p_fake, bins.share_fake)
@@ -51,7 +51,7 @@ def coverage_svg(series: Series, marks: Mapping[str, tuple[float, float]] | None
     """The error rate as ever less sure items are answered. `marks` adds a series' actual coverage and error rate."""
     curves = [_thinned(*error_by_coverage(*arrays), len(arrays[0])) for arrays in _arrays(series)]
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         for number, (name, (coverage, error)) in enumerate(zip(series, curves, strict=True)):
             style = style_of(number)
             axes.plot(coverage, error, **style, markersize=0 if len(coverage) > 1 else 4)
@@ -69,7 +69,7 @@ def cost_svg(points: Mapping[str, Priced | None]) -> str:
     """Accuracy, with its interval, against the time that an item takes."""
     times = [point.milliseconds for point in points.values() if point] or [1.0]
 
-    def draw(axes: "Axes") -> None:
+    def draw(axes: Axes) -> None:
         for number, point in enumerate(points.values()):
             if point:
                 style = style_of(number)
@@ -103,6 +103,6 @@ def _thinned(
     return coverage[kept], error[kept]
 
 
-def _in_percent(axes: "Axes", *names: str) -> None:
+def _in_percent(axes: Axes, *names: str) -> None:
     for name in names:
         getattr(axes, f"{name}axis").set_major_formatter(lambda share, _: f"{round(share * 100, 3) + 0:g}%")

@@ -34,7 +34,7 @@ def style_of(number: int) -> dict[str, Any]:
     return {"color": COLOURS[number % len(COLOURS)], **shapes}
 
 
-def chart(title: str, names: Sequence[str], draw: Callable[["Axes"], None]) -> str:
+def chart(title: str, names: Sequence[str], draw: Callable[[Axes], None]) -> str:
     """What `draw` puts on the axes, above a legend that gives the nth name `style_of(n)`."""
     from matplotlib import style
     from matplotlib.figure import Figure

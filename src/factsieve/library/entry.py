@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 from pydantic import BaseModel
@@ -17,8 +17,6 @@ from factsieve.types import Item, Kind, domain_of
 
 CREDIBLE = 0.5
 REVIEW_PREFIX = "review-"
-
-Score = TypeVar("Score", float, np.ndarray)
 
 
 class Entry(Item):
@@ -100,7 +98,7 @@ class Match(BaseModel):
     rating: str | None
 
 
-def closeness(similarity: Score, overlap: Score) -> Score:
+def closeness[Score: (float, np.ndarray)](similarity: Score, overlap: Score) -> Score:
     """Meaning and words count alike."""
     total: Score = similarity + overlap
     return total

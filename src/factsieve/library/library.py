@@ -38,7 +38,7 @@ class Library:
         self._open(Database.in_folder(folder) if path else Database.of_home(settings), folder, settings, None)
 
     @classmethod
-    def temporary(cls, *, settings: Settings | None = None, over: "Library | None" = None) -> Self:
+    def temporary(cls, *, settings: Settings | None = None, over: Library | None = None) -> Self:
         """A library in memory. Its searches also cover the library that it lies `over`."""
         library = cls.__new__(cls)
         library._open(Database(None), None, settings or Settings.load(use_home=False), over)
@@ -57,7 +57,7 @@ class Library:
         segments = [block.passages for layer in self._layers for block in layer._follower.blocks()]
         return Packed(self._fetch({key for layer in self._layers for key in layer._store.keys(None)}), segments)
 
-    def _open(self, database: Database, folder: Path | None, settings: Settings, over: "Library | None") -> None:
+    def _open(self, database: Database, folder: Path | None, settings: Settings, over: Library | None) -> None:
         self.database, self._settings = database, settings
         self._store = Store(database)
         self._index = Index(folder / _INDEX_FOLDER if folder else None, settings)

@@ -33,7 +33,7 @@ class Contents(NamedTuple):
                 if about["format"] != _FORMAT:
                     return None
                 return cls(about["encoder"], about["english"] == "True", file.get_tensor("keys"))
-        except (FileNotFoundError, safetensors.SafetensorError):
+        except FileNotFoundError, safetensors.SafetensorError:
             return None
 
 
@@ -51,7 +51,7 @@ class Segment:
     def contents(self) -> Contents:
         return Contents(self.encoder, self.english, self.keys)
 
-    def select(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> "Segment":
+    def select(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> Segment:
         return Segment(
             self.encoder,
             self.english,

@@ -47,7 +47,7 @@ def _auto(train: Sequence[Item], val: Sequence[Item], resources: Resources, work
     settings = resources.settings
     splits, better = plan_splits(train, val, settings.seed, settings.split_by), None
     penalty = choose_penalty(*splits[1], settings.seed, _LEAD_FOR_A_SOFTER_MARGIN)
-    rounds = list(map(Round, fit_screens(splits, resources, penalty), splits))
+    rounds = list(map(Round, fit_screens(splits, resources, penalty), splits, strict=True))
     if not (settings.second_stage and resources.budget.has_room_for("an encoder or an expert")):
         yield from rounds
         return

@@ -18,20 +18,20 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Resources:
     settings: Settings
-    library: "Library | None" = None
-    llm: "LLM | None" = None
+    library: Library | None = None
+    llm: LLM | None = None
     training: bool = False
     """Whether the items are training rows, which must not find themselves among the cases."""
     strategy: str | None = None
     """LLM-GAN's, for the LLM that reasons."""
     real_news: Sequence[Item] = ()
-    hardener: "Hardener | None" = None
+    hardener: Hardener | None = None
     budget: Budget = field(default_factory=Budget)
 
     def hardened(self, items: Sequence[Item]) -> Sequence[Item]:
         return self.hardener.extend(items) if self.hardener else items
 
-    def for_local_models(self) -> "Resources":
+    def for_local_models(self) -> Resources:
         """With no LLM to show them to, private sources may be used."""
         return replace(self, llm=None)
 
@@ -42,7 +42,7 @@ class Resources:
     def has_evidence(self) -> bool:
         return bool(self.library and self.library.holds("evidence"))
 
-    def needed_llm(self, why: str) -> "LLM":
+    def needed_llm(self, why: str) -> LLM:
         if self.llm is None:
             raise InputError(f"{why} Name one with --llm NAME, and --llm-url if it runs on a server.")
         return self.llm

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from factsieve import progress
 from factsieve.errors import FactsieveError
@@ -11,9 +11,6 @@ from factsieve.evaluation.splitting import Split
 from factsieve.evaluation.trials import blinded, random_rows
 from factsieve.methods.wording import Scored, Scorer
 from factsieve.settings import Settings
-
-Given = TypeVar("Given")
-Result = TypeVar("Result")
 
 _STEP = 32
 _MOST_FAILED = 0.2
@@ -29,7 +26,7 @@ class Round(NamedTuple):
     """Their scores, where training has them already."""
 
 
-def in_steps(
+def in_steps[Given, Result](
     title: str,
     given: Sequence[Given],
     work: Callable[[Sequence[Given]], Sequence[Result]],

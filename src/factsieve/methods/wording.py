@@ -42,7 +42,7 @@ class Scored(NamedTuple):
     @classmethod
     def of(
         cls, accounts: Sequence[Account], stages: list[str], highlights: list[list[Highlight]] | None = None
-    ) -> "Scored":
+    ) -> Scored:
         log_odds = np.array([account.log_odds for account in accounts])
         failed = {at: account.error for at, account in enumerate(accounts) if account.error}
         return cls(log_odds, highlights or [[] for _ in accounts], stages, failed, accounts)

@@ -71,7 +71,7 @@ class BatchWorker:
                 if job := self._claim():
                     self._run(job)
                     continue
-            except (UnavailableError, _LostError):
+            except UnavailableError, _LostError:
                 pass  # the lease runs out, and the job goes on from its last stored row
             except Exception:
                 logger.exception("A batch could not be run.")

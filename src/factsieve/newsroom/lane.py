@@ -5,17 +5,13 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Generic, TypeVar
 
 from factsieve.errors import BusyError, UnavailableError
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 _MOST_WAITING = 1000
 
 
-class Lane(Generic[Job, Result]):
+class Lane[Job, Result]:
     """A job never waits for company: a worker takes whatever queued up while it was busy."""
 
     def __init__(self, work: Callable[[list[Job]], Sequence[Result]], workers: int, most_at_once: int) -> None:

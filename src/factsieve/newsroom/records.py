@@ -2,19 +2,18 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from typing import Generic, Literal, Self, TypeVar
+from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
 from factsieve.errors import ForbiddenError
 from factsieve.types import Label, Role, Verdict
 
-Row = TypeVar("Row")
 ROLES: tuple[Role, ...] = ("checker", "reviewer", "admin")
 PAGE_SIZE = 25
 
 
-class Page(BaseModel, Generic[Row]):
+class Page[Row](BaseModel):
     results: list[Row]
     next: int | None = Field(description="Send it as `cursor` for the following page; null on the last.")
 

@@ -30,7 +30,7 @@ _QUOTE_OPENING = 40
 _MOST_WORDS = 8
 
 
-def source_line(source: "Citation | Match | Entry") -> str:
+def source_line(source: Citation | Match | Entry) -> str:
     """Which source it is, when it is from and how it was rated."""
     rating = getattr(source, "shown_rating", source.rating)
     unrated = "unrated" if source.kind == "case" else None

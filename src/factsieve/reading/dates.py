@@ -78,6 +78,6 @@ def _worded_date(written: str) -> dt.date | None:
         # The parser fills gaps from its default: "March 2024" gives two answers, and so no date.
         one = parser.parse(words, default=dt.datetime(2000, 1, 1), ignoretz=True)
         other = parser.parse(words, default=dt.datetime(2004, 3, 3), ignoretz=True, dayfirst=True)
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return None
     return one.date() if one == other else None

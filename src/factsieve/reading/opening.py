@@ -48,7 +48,7 @@ def _open_text(path: Path) -> Iterator[TextIO]:
             if text.read(1) != "\ufeff":
                 text.seek(0)
             yield text
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except EOFError, zlib.error, gzip.BadGzipFile:
         raise InputError(f"{path} is a damaged or cut-off gzip file.") from None
     except UnicodeError:
         raise InputError(f"{path} is damaged or mixes encodings. Save it as UTF-8.") from None

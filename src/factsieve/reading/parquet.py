@@ -22,7 +22,7 @@ def parquet_rows(path: Path, name: str) -> Iterator[Row]:
             for batch in file.iter_batches(_BATCH):
                 for row in batch.cast(_with_times_as_text(batch.schema)).to_pylist():
                     yield {key: _cell(value) for key, value in row.items()}
-    except (pyarrow.ArrowException, OSError, OverflowError, ValueError):
+    except pyarrow.ArrowException, OSError, OverflowError, ValueError:
         raise InputError(f"{name} is damaged, or not a Parquet file.") from None
 
 

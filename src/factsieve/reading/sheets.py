@@ -35,7 +35,7 @@ def sheet_rows(path: Path, name: str, columns: Columns) -> list[Row]:
                 sheet: _as_csv(book.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False))
                 for sheet in visible
             }
-    except (CalamineError, zipfile.BadZipFile, zlib.error):
+    except CalamineError, zipfile.BadZipFile, zlib.error:
         raise InputError(f"{name} is damaged, needs a password, or is not an Excel file.") from None
     sheets = {sheet: list(delimited_rows(name, partial(_lines, text), columns)) for sheet, text in saved.items()}
     wanted = known_names(columns, ("text", "title"))

@@ -59,7 +59,7 @@ def open_table(source: str | Path, columns: Columns, *, rated: bool = False) -> 
     return _open(path, str(path), kind, columns, rated)
 
 
-def _open_response(response: "Response", columns: Columns, *, rated: bool = False) -> Table:
+def _open_response(response: Response, columns: Columns, *, rated: bool = False) -> Table:
     if response.status != 200:
         what = "a login wall or a block" if response.status in (401, 402, 403) else "an error page"
         raise UnreadableDocumentError(f"Cannot read {response.url}: it is {what} (HTTP {response.status}).")

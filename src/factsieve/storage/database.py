@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import sqlalchemy as sa
 
@@ -21,8 +21,6 @@ _WAIT_FOR_WRITER_SECONDS = 60
 _WAIT_FOR_SERVER_SECONDS = 3
 _MIGRATION_LOCK = 0xFAC7
 _VALUES_PER_QUERY = 5000
-
-Value = TypeVar("Value")
 
 
 class Database:
@@ -149,7 +147,7 @@ class Database:
         sa.event.listen(self._engine, "connect", lambda driver, _: driver.execute("PRAGMA query_only=ON"))
 
 
-def in_chunks(values: Sequence[Value]) -> Iterator[Sequence[Value]]:
+def in_chunks[Value](values: Sequence[Value]) -> Iterator[Sequence[Value]]:
     """As many as one query may name."""
     return (values[start : start + _VALUES_PER_QUERY] for start in range(0, len(values), _VALUES_PER_QUERY))
 
@@ -174,7 +172,7 @@ def _sqlite(path: Path | None) -> sa.Engine:
 def _postgresql(address: str) -> sa.Engine:
     try:
         url = sa.make_url(address)
-    except (sa.exc.ArgumentError, ValueError):
+    except sa.exc.ArgumentError, ValueError:
         url = None
     if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
         raise InputError("The database's address must look like postgresql://USER:PASSWORD@HOST/NAME.")

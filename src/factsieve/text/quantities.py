@@ -31,10 +31,10 @@ class Quantity:
     high: float
     """With `low`, the values that the wording allows: "3.2 million" is anything that rounds to it."""
 
-    def allows(self, other: "Quantity") -> bool:
+    def allows(self, other: Quantity) -> bool:
         return self.sort == other.sort and self.low <= other.value <= self.high
 
-    def compatible(self, other: "Quantity") -> bool:
+    def compatible(self, other: Quantity) -> bool:
         """Whether both could be true of one thing, allowing for loose rounding."""
         slack = _ROUGHLY * abs(self.value) if self.sort in ("amount", "percent") else 0
         overlapping = self.low <= other.high and other.low <= self.high

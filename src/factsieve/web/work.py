@@ -6,11 +6,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from typing import TypeVar
 
 from factsieve.newsroom.intake import without_paths
-
-Result = TypeVar("Result")
 
 # Apart from the threads that serve pages, which a few large files would otherwise use up.
 _READERS = ThreadPoolExecutor(4)
@@ -37,5 +34,5 @@ def taking_notes() -> Iterator[list[str]]:
         _notes.reset(token)
 
 
-async def aside(work: Callable[[], Result]) -> Result:
+async def aside[Result](work: Callable[[], Result]) -> Result:
     return await asyncio.wrap_future(_READERS.submit(copy_context().run, work))

@@ -90,7 +90,7 @@ class Web:
         try:
             if time.time() - file.stat().st_mtime < self._lifetime:
                 return _ENTRIES.validate_json(file.read_bytes())
-        except (FileNotFoundError, ValidationError):
+        except FileNotFoundError, ValidationError:
             pass
         try:
             entries = [part for entry in source.search(*search) for part in _best_parts(entry, search)]

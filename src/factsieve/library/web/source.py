@@ -83,6 +83,6 @@ class Service:
 def _json_in(body: bytes) -> dict[str, Any] | None:
     try:
         reply = json.loads(body)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return reply if isinstance(reply, dict) else None

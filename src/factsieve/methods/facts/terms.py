@@ -97,7 +97,7 @@ class Terms:
         shortened = [{term.stem for term in own} for own in self.names]
         return len(name) > 1 and any(own < stems and name[-1].stem in own for own in shortened)
 
-    def share_in(self, other: "Terms", *, names: bool = True) -> float:
+    def share_in(self, other: Terms, *, names: bool = True) -> float:
         """The share of this text's weight that the other text holds."""
         terms = {term.stem: term for term in self.terms if names or term.name is None}.values()
         held = sum(term.weight * other._portion(term) for term in terms)

@@ -55,7 +55,7 @@ class Output(NamedTuple):
     from_stance: np.ndarray
     """And how far through the entailment model."""
 
-    def blended(self, blend: Blend, contradicted: np.ndarray) -> "Output":
+    def blended(self, blend: Blend, contradicted: np.ndarray) -> Output:
         return self._replace(
             log_odds=blend.of(self.log_odds, contradicted),
             from_evidence=blend.first * self.from_evidence,

@@ -51,10 +51,10 @@ class Batch(NamedTuple):
             padded(fragment_wording),
         )
 
-    def rows(self, rows: Sequence[int]) -> "Batch":
+    def rows(self, rows: Sequence[int]) -> Batch:
         return Batch(*(part[list(rows)] for part in self))
 
-    def without_evidence(self) -> "Batch":
+    def without_evidence(self) -> Batch:
         return self._replace(has_fragment=torch.zeros_like(self.has_fragment))
 
 

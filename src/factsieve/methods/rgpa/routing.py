@@ -40,7 +40,7 @@ class Plan(BaseModel):
     scales: dict[str, Scale] = {}
     blend: Blend | None = None
     """Of the expert and the LLM on the third path, if validation showed that the LLM adds something."""
-    first: "Plan | None" = None
+    first: Plan | None = None
     """The embedded judge's, which settles what it can before the LLM is asked."""
 
     def _given_threshold(self, path: Path) -> float | None:

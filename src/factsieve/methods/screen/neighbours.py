@@ -27,7 +27,7 @@ class Neighbours(NamedTuple):
     scales: NDArray[np.float32]
     """What brings each item to unit length; negative for a real one."""
 
-    def checked(self) -> "Neighbours":
+    def checked(self) -> Neighbours:
         """Compiled code checks no index, and a model may be a stranger's."""
         alike = all(np.ndim(ours) == 1 for ours in self) and _types(self) == _types(NO_NEIGHBOURS)
         inside = alike and len(self.scales) and ((self.holders >= 0) & (self.holders < len(self.scales))).all()

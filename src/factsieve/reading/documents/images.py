@@ -31,7 +31,7 @@ def read_image(path: Path) -> Document:
             upright = ImageOps.exif_transpose(image).convert("RGBA")
     except Image.DecompressionBombError:
         raise too_large from None
-    except (OSError, ValueError, SyntaxError):
+    except OSError, ValueError, SyntaxError:
         raise UnreadableDocumentError("it is damaged, or not an image") from None
     return Document(
         recognise(Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)), from_image=True

@@ -27,7 +27,7 @@ def read_markdown(source: str) -> Document:
 def _fields(front_matter: str) -> dict[str, str]:
     try:
         found = yaml.load(front_matter, yaml.BaseLoader)  # builds nothing but strings, lists and dicts
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError, RecursionError:
         return {}
     pairs = found.items() if isinstance(found, dict) else ()
     return {key.casefold(): value for key, value in pairs if isinstance(value, str)}

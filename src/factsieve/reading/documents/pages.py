@@ -42,7 +42,7 @@ def linked_data(source: str) -> list[Any]:
     for script in _parse(source).xpath("//script[contains(translate(@type, 'LDJSON', 'ldjson'), 'ld+json')]"):
         try:
             found.append(json.loads(script.text or "", strict=False, object_hook=_unescaped))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             continue
     return found
 

@@ -25,7 +25,7 @@ def read_word(path: Path) -> Document:
         lines = [line for block in blocks if (line := _text(block).strip())]
         about, opening = document.core_properties, document.paragraphs[:3]
         heading = next((each.text for each in opening if each.style and each.style.name == "Title"), None)
-    except (zipfile.BadZipFile, zlib.error, EOFError, OpcError, KeyError, ValueError, SyntaxError):
+    except zipfile.BadZipFile, zlib.error, EOFError, OpcError, KeyError, ValueError, SyntaxError:
         raise UnreadableDocumentError("it is damaged, needs a password, or is not a Word file") from None
     # The creation date is often that of the template.
     saved = about.modified or about.created

@@ -113,7 +113,7 @@ class LLM:
     def _recall(self, question: Question) -> Answer | None:
         try:
             return Answer.model_validate_json(self._place(self._cache, question).read_bytes()) if self._cache else None
-        except (FileNotFoundError, ValidationError):
+        except FileNotFoundError, ValidationError:
             return None
 
     def _keep(self, question: Question, answer: Answer) -> None:

@@ -26,7 +26,7 @@ class UnusableReplyError(Exception):
 class _Token(BaseModel):
     token: str
     logprob: float | None = None
-    top_logprobs: list["_Token"] | None = None
+    top_logprobs: list[_Token] | None = None
 
 
 class _Tokens(BaseModel):
@@ -57,7 +57,7 @@ class Reply(BaseModel):
     usage: _Usage | None = None
 
     @classmethod
-    def read(cls, body: bytes) -> "Reply":
+    def read(cls, body: bytes) -> Reply:
         try:
             return cls.model_validate_json(body)
         except ValidationError:
@@ -97,7 +97,7 @@ def _objects(text: str) -> Iterator[dict[str, Any]]:
         try:
             found, start = decoder.raw_decode(text, start)
             yield found
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             start += 1
 
 

@@ -49,7 +49,7 @@ class TextToText:
         return answer
 
     @torch.inference_mode()
-    def _steps(self, prompt: list[int]) -> Generator[torch.Tensor, int, None]:
+    def _steps(self, prompt: list[int]) -> Generator[torch.Tensor, int]:
         """Yields the logits of the next token, and is sent the one that was chosen."""
         model, cache = self._model, None
         read = model.get_encoder()(torch.tensor([prompt], device=model.device))
