@@ -50,9 +50,8 @@ def main() -> None:
     times = {"factsieve": ours, "plain fp32 transformers, top 3": plain, "factsieve, judging in fp32": full}
     rows = [[name, f"{taken / len(claims):.3f}", f"{taken / ours:.1f}×"] for name, taken in times.items()]
     print_table(["check", "seconds a claim", "against ours"], rows)
-    print(
-        f"Same verdict at 8 bits and in fp32: {sum(map(str.__eq__, verdicts, full_verdicts, strict=False))} of {len(claims)}"
-    )
+    same = sum(map(str.__eq__, verdicts, full_verdicts, strict=True))
+    print(f"Same verdict at 8 bits and in fp32: {same} of {len(claims)}")
 
 
 if __name__ == "__main__":

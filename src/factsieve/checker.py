@@ -51,7 +51,7 @@ class Checker:
         method: str | None = None,
         cases: Paths = (),
         evidence: Paths = (),
-        web: bool | Sequence[WebSource] = False,
+        web: bool | Sequence["WebSource"] = False,  # noqa: UP037, so that inspect.signature works
         columns: Columns = USUAL_COLUMNS,
         as_of: dt.date | Literal["item"] | None = None,
         allow_empty: bool = False,

@@ -37,7 +37,7 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(tmp_path):
         run(tmp_path / "b", stop_at=12)
     resumed, steps, _ = run(tmp_path / "b")
     assert len(steps) == 10
-    assert all(map(torch.equal, unbroken.parameters(), resumed.parameters(), strict=False))
+    assert all(map(torch.equal, unbroken.parameters(), resumed.parameters(), strict=True))
 
 
 def test_it_stops_early_and_keeps_the_best_epoch(tmp_path):

@@ -46,7 +46,7 @@ def audit(*sources: Source, columns: Columns = USUAL_COLUMNS) -> Audit:
             findings += find_telling_phrases([rows.items[row] for row in chosen], is_fake)
             skipped += phrases_too_rare_to_test(min(fakes, reals))
         advance(1)
-    return Audit(files=list(map(_described, names, files, strict=False)), findings=findings, skipped=skipped)
+    return Audit(files=list(map(_described, names, files, strict=True)), findings=findings, skipped=skipped)
 
 
 def _names(sources: Sequence[Source]) -> list[str]:

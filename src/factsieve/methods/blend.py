@@ -44,7 +44,7 @@ def fit_blend(first: Scores, second: Scores, is_fake: NDArray[np.bool_]) -> Blen
     if len(set(is_fake)) < 2:
         return None
     alone, both = first[:, None], np.column_stack([first, second])
-    before, after = (LogisticRegression(C=100, max_iter=1000).fit(scores, is_fake) for scores in (alone, both))
+    before, after = (LogisticRegression(alpha=0.01, max_iter=1000).fit(scores, is_fake) for scores in (alone, both))
     losses = log_loss(is_fake, before.predict_proba(alone)), log_loss(is_fake, after.predict_proba(both))
     clearly = chi2.sf(2 * len(is_fake) * (losses[0] - losses[1]), 1) < _SIGNIFICANCE
     if not clearly or after.coef_[0, 1] <= 0 or after.score(both, is_fake) <= before.score(alone, is_fake):

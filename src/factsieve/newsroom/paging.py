@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from factsieve.newsroom.records import Page, Row
+from factsieve.newsroom.records import Page
 from factsieve.storage.database import Database
 
 _EXPORT_PAGE = 500
@@ -21,7 +21,7 @@ def newest_first(
     return rows[:size], rows[size - 1].number if len(rows) > size else None
 
 
-def every(page_at: Callable[[int | None, int], Page[Row]]) -> Iterator[Row]:
+def every[Row](page_at: Callable[[int | None, int], Page[Row]]) -> Iterator[Row]:
     page = page_at(None, _EXPORT_PAGE)
     yield from page.results
     while page.next is not None:

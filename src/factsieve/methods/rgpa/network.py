@@ -1,5 +1,6 @@
 """The expert's network: a graph of claims and evidence, three pattern scores, and their fusion."""
 
+import warnings
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -7,10 +8,12 @@ import numpy as np
 import torch
 from torch import nn
 from torch.nn.utils.rnn import pad_sequence
-from torch_geometric.nn import HGTConv
 
 from factsieve.methods.rgpa.patterns import NAMES
 from factsieve.methods.rgpa.reading import SIGNS, Reading
+
+with warnings.catch_warnings(action="ignore"):  # it scripts pooling layers that we do not use
+    from torch_geometric.nn import HGTConv
 
 _WIDTH, _HEADS, _LAYERS = 32, 2, 2
 _DROPOUT = 0.3
