@@ -101,3 +101,8 @@ def test_a_model_of_an_earlier_format_opens(tmp_path, version):
     model, manifest = train(make_items(), tmp_path / "m", method="screen"), tmp_path / "m/model.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": version}))
     assert Model.load(tmp_path / "m").wording().judge(make_items(9)) == model.wording().judge(make_items(9))
+
+
+def test_a_folder_that_cannot_be_reached_is_refused_before_the_data_is_read(tmp_path):
+    with pytest.raises(OSError, match="too long"):
+        train(tmp_path / "missing.csv", tmp_path / ("long" * 100))

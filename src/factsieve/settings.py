@@ -192,9 +192,9 @@ def _read_environment() -> dict[str, Any]:
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
-    if not path.exists():
-        return {}
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError, NotADirectoryError:
+        return {}
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read {path}: {error}") from None

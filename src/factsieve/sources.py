@@ -8,6 +8,7 @@ from factsieve.errors import InputError
 from factsieve.reading import Columns
 from factsieve.settings import Settings, home_folder
 from factsieve.storage import DATABASE_FILE
+from factsieve.storage.paths import exists
 
 if TYPE_CHECKING:
     from factsieve.library import Library
@@ -34,7 +35,7 @@ def open_sources(
     columns: Columns,
     settings: Settings,
 ) -> Sources:
-    if library is None and not (settings.database_url or (home_folder() / DATABASE_FILE).exists()):
+    if library is None and not (settings.database_url or exists(home_folder() / DATABASE_FILE)):
         library = False
     if library is False and not cases and not evidence:
         return Sources()
@@ -43,7 +44,7 @@ def open_sources(
     if library is None:
         library = Library(settings=settings)
     elif isinstance(library, str | Path):
-        if not (Path(library).expanduser() / DATABASE_FILE).exists():
+        if not exists(Path(library).expanduser() / DATABASE_FILE):
             raise InputError(f"There is no library in {library}.")
         library = Library(library, settings=settings)
     stored = searched = library or None

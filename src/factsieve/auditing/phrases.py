@@ -116,7 +116,7 @@ def _choose(half: _Half, own: NDArray[np.bool_]) -> Hashes:
     phrases, counts = np.unique(ours, return_counts=True)
     phrases, counts = phrases[counts >= _FEWEST_ROWS], counts[counts >= _FEWEST_ROWS]
     theirs.sort()
-    others = np.searchsorted(theirs, phrases, "right") - np.searchsorted(theirs, phrases)
+    others = np.subtract(np.searchsorted(theirs, phrases, "right"), np.searchsorted(theirs, phrases))
     telling = _is_one_sided(counts, others, own, _LEAST_RATIO)
     candidates = phrases[telling][np.argsort(-counts[telling], kind="stable")[:_MOST_CANDIDATES]]
     uncovered, chosen = half.holding(candidates)[own], list[int]()
@@ -128,7 +128,7 @@ def _choose(half: _Half, own: NDArray[np.bool_]) -> Hashes:
             break
         chosen.append(best)
         uncovered = uncovered[~uncovered[:, best]]
-    return candidates[chosen]
+    return np.asarray(candidates[chosen])
 
 
 def _written(phrase: np.uint64, text: str) -> str:

@@ -39,4 +39,4 @@ class Rows:
 def first_alike(keys: NDArray[np.integer]) -> NDArray[np.int64]:
     """For each key, the position where it first occurs."""
     _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
-    return firsts[groups]
+    return np.asarray(firsts[groups])

@@ -44,7 +44,7 @@ def audit(*sources: Source, columns: Columns = USUAL_COLUMNS) -> Audit:
         else:
             findings += find_telling_fields(rows, chosen)
             findings += find_telling_phrases([rows.items[row] for row in chosen], is_fake)
-            skipped += phrases_too_rare_to_test(min(fakes, reals))
+            skipped += phrases_too_rare_to_test(int(min(fakes, reals)))
         advance(1)
     return Audit(files=list(map(_described, names, files, strict=True)), findings=findings, skipped=skipped)
 

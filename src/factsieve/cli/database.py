@@ -11,6 +11,7 @@ from factsieve.cli.destination import check_destination
 from factsieve.errors import InputError
 from factsieve.storage import DATABASE_FILE
 from factsieve.storage.atomic import staged_file
+from factsieve.storage.paths import exists
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ def backup(file: File, force: Annotated[bool, typer.Option("--force", help="Repl
     from factsieve.storage.database import Database
 
     settings, own = options.load_settings(None), home_folder() / DATABASE_FILE
-    if not (settings.database_url or own.exists()):
+    if not (settings.database_url or exists(own)):
         raise InputError(f"There is no database in {home_folder()}.")
     check_destination(file, [own], force=force)
     with staged_file(file) as staged:

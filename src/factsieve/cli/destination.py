@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from factsieve.errors import InputError
+from factsieve.storage.paths import exists
 
 
 def check_destination(out: Path, inputs: Iterable[Path | None], *, force: bool) -> None:
     """Refuse to write over an input, or over anything else without --force."""
     if out.suffix.lower() in (".gz", ".xlsx", ".xls"):
         raise InputError(f"Cannot write {out.suffix} files. Name a .jsonl, .csv or .txt file.")
-    if not out.exists():
+    if not exists(out):
         return
     if not out.is_file():
         raise InputError(f"{out} is not a regular file. Name another with --out.")

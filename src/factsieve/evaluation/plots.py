@@ -38,7 +38,7 @@ def calibration_svg(series: Series) -> str:
         axes.plot([0, 1], [0, 1], color=INK, alpha=0.4, linewidth=0.8)
         for number, bins in enumerate(binned):
             style, points = style_of(number), (bins.mean_p_fake, bins.share_fake)
-            areas = 10 + 150 * bins.sizes / max(1, bins.sizes.sum())
+            areas = 10 + 150 * bins.sizes / max(1, int(bins.sizes.sum()))
             axes.plot(*(along[bins.sizes >= _FEWEST_ON_A_LINE] for along in points), **style, markersize=0)
             axes.scatter(*points, areas, color=style["color"], marker=style["marker"], clip_on=False)
         axes.set(xlabel="Stated probability of fake", ylabel="Share that is fake", xlim=_SHARES, ylim=_SHARES)

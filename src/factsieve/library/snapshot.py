@@ -91,7 +91,9 @@ class Snapshot:
     def _overlap(self, block: Block, damping: Floats, terms: NDArray[np.int32]) -> Floats:
         rarity, postings = self._rarity(terms), block.postings[terms]
         postings.data /= postings.data + damping[postings.indices]
-        overlap: Floats = (rarity * (_BM25_SATURATION + 1) / max(rarity.sum(), 1e-9)).astype(np.float32) @ postings
+        overlap: Floats = (rarity * (_BM25_SATURATION + 1) / max(float(rarity.sum()), 1e-9)).astype(
+            np.float32
+        ) @ postings
         return overlap
 
 

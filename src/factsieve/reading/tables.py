@@ -23,6 +23,7 @@ from factsieve.reading.formats import DOCUMENTS, FORMATS, format_of, sniff
 from factsieve.reading.json_files import json_line_rows, json_rows, opens_a_list
 from factsieve.reading.opening import read_lines, read_whole
 from factsieve.reading.rows import MAX_TEXT_CHARACTERS, BadRow, Row, Table
+from factsieve.storage.paths import exists
 
 if TYPE_CHECKING:
     from factsieve.net.fetching import Response
@@ -53,7 +54,7 @@ def open_table(source: str | Path, columns: Columns, *, rated: bool = False) -> 
         return _open_scratch(path, "Standard input", sniff(path, columns), columns, rated)
     path = Path(source)
     if not path.is_file():
-        raise InputError(f"{path} is not a file." if path.exists() else f"{path} does not exist.")
+        raise InputError(f"{path} is not a file." if exists(path) else f"{path} does not exist.")
     if not (kind := format_of(path)):
         raise InputError(f"Cannot read {path}: its name must end in one of {', '.join(FORMATS)}.")
     return _open(path, str(path), kind, columns, rated)

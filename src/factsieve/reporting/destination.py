@@ -6,6 +6,7 @@ from pathlib import Path
 
 from factsieve.errors import InputError
 from factsieve.storage.model_folder import is_model
+from factsieve.storage.paths import exists
 
 PAGE = "index.html"
 
@@ -15,11 +16,11 @@ def check_report_folder(folder: Path, inputs: Iterable[Path], *, force: bool) ->
     try:
         page = folder.expanduser() / PAGE
         target = page.resolve()
-        nearest = next(parent for parent in page.absolute().parents if parent.exists() or parent.is_symlink())
+        nearest = next(parent for parent in page.absolute().parents if exists(parent) or parent.is_symlink())
         # Inside a folder of evidence the page would be read as evidence.
         touched = [path for path in inputs if target.is_relative_to(path.expanduser().resolve())]
         model = next(filter(is_model, target.parents), None)
-        taken = page.exists() or page.is_symlink()
+        taken = exists(page) or page.is_symlink()
     except (OSError, RuntimeError, ValueError) as error:
         raise InputError(f"Cannot write a report to {folder}: {getattr(error, 'strerror', error)}.") from None
     if touched:

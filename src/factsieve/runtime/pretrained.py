@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import huggingface_hub
 import torch
@@ -65,14 +65,13 @@ class Pretrained(torch.nn.Module):
         }
         if "token_type_ids" in self.hub_tokenizer.model_input_names:
             inputs["token_type_ids"] = type_ids
-        output: torch.Tensor
         if self.task == "embedding":
             output = self.body(inputs)["sentence_embedding"]
         elif self.task == "states":
             output = self.body.base_model(**inputs).last_hidden_state
         else:
             output = self.body(**inputs).logits
-        return output
+        return cast(torch.Tensor, output)
 
     @property
     def depth(self) -> int:

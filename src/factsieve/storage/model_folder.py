@@ -14,6 +14,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from factsieve.errors import FactsieveError, InputError
+from factsieve.storage.paths import exists
 
 FORMAT = "factsieve-model"
 FORMAT_VERSION = 4
@@ -45,7 +46,7 @@ def write_manifest(folder: Path, description: dict[str, Any]) -> None:
 @contextmanager
 def opened(folder: Path) -> Iterator[dict[str, Any]]:
     """Verify the folder and yield its description. What the block cannot read is reported as damage."""
-    if not folder.exists():
+    if not exists(folder):
         raise InputError(f"There is no model at {folder}. Make one with: factsieve train FILE --out {folder}")
     if not (folder / MANIFEST).is_file():
         raise InputError(f"{folder} is not a model folder: it has no {MANIFEST}.")
@@ -69,7 +70,7 @@ def check_destination(folder: Path, *, force: bool, inputs: Iterable[Path] = ())
     for path in inputs:
         if path.resolve().is_relative_to(target):
             raise InputError(f"{folder} holds the input {path.name}. Choose another folder for the model.")
-    if not target.exists():
+    if not exists(target):
         if not next(parent for parent in target.parents if parent.exists()).is_dir():
             raise InputError(f"Cannot make the folder {folder}: part of its path is a file.")
         return
