@@ -35,8 +35,9 @@ def _set_up(extras: str) -> None:
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
         return
     if not (PYTHON.exists() and _is_wanted(PYTHON) and _has("pip")):
-        _say(f"Making {VENV}")
-        subprocess.check_call([_wanted_python(), "-m", "venv", "--clear", VENV])
+        python = _wanted_python()
+        _say(f"Replacing {VENV}, which lacks Python {PYTHON_VERSION} or pip" if VENV.exists() else f"Making {VENV}")
+        subprocess.check_call([python, "-m", "venv", "--clear", VENV])
     if sys.platform == "linux" and not _has("torch") and not os.environ.get("PIP_EXTRA_INDEX_URL"):
         _say(CPU_TORCH_ADVICE)
     _install("--editable", f".{extras}")
@@ -48,7 +49,7 @@ def _wanted_python() -> str:
     for python in (sys.executable, shutil.which(f"python{PYTHON_VERSION}")):
         if python and _is_wanted(python):
             return python
-    sys.exit(f"factsieve needs Python {PYTHON_VERSION}. Install it, and run this again.")
+    sys.exit(f"factsieve needs Python {PYTHON_VERSION}. Install it, and run this with it.")
 
 
 def _is_wanted(python: str | Path) -> bool:

@@ -135,6 +135,7 @@ def test_rows_without_ids_can_stay_without(write):
         ("a.jsonl", "not json\n", "no readable rows"),
         ("a.json", '[{"text": ', "not valid JSON"),
         ("a.json", "[" * 100_000, "nested too deeply"),
+        ("a.json", "[" * 1001 + "]" * 1001, "nested too deeply"),
         ("a.json", json.dumps({"train": ROWS, "test": ROWS}), "several lists"),
         ("a.txt.gz", "word " * 500_000, "over 2,000,000"),
         ("a.exe", "text", "must end in"),

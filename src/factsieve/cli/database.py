@@ -64,7 +64,7 @@ def _fill_from(file: Path, assignments: list[str] | None = None) -> None:
     from factsieve.storage.database import Database
 
     settings, own = options.load_settings(assignments), home_folder() / DATABASE_FILE
-    if not file.is_file():
+    if not (exists(file) and file.is_file()):
         raise InputError(f"{file} does not exist.")
     if not settings.database_url and own.exists() and own.samefile(file):
         raise InputError(f"{file} is the database itself.")

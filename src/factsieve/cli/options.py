@@ -1,7 +1,6 @@
 """Flags that several commands share."""
 
 import datetime as dt
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -129,5 +128,5 @@ def looks_like_path(argument: str) -> bool:
 
     if is_link(argument):
         return False
-    # Path.exists raises on a text longer than a file name may be.
-    return os.path.exists(argument) or (" " not in argument and format_of(Path(argument)) is not None)  # noqa: PTH110
+    path = Path(argument)
+    return bool(argument) and (path.exists() or (" " not in argument and format_of(path) is not None))

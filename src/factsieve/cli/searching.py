@@ -3,7 +3,7 @@
 import datetime as dt
 import logging
 from collections.abc import Iterator
-from itertools import islice
+from itertools import batched
 
 from factsieve.cli.progress_bars import task_beside_results
 from factsieve.library import Library, Match
@@ -20,7 +20,7 @@ def search_results(
     """One result for each query, in order. An unreadable row matches nothing."""
     errors = 0
     with task_beside_results("Searching") as advance:
-        while batch := list(islice(queries, QUERIES_AT_ONCE)):
+        for batch in batched(queries, QUERIES_AT_ONCE, strict=False):
             texts = [query.content for query in batch if not query.error]
             found = iter(library.search_many(texts, top=top, kind=kind, as_of=as_of))
             yield from ((query, [] if query.error else next(found)) for query in batch)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from factsieve.errors import InputError
 from factsieve.evaluation.publishers import publishers_of
+from factsieve.evaluation.trials import are_fake
 from factsieve.types import Item
 
 logger = logging.getLogger(__name__)
@@ -31,7 +32,7 @@ class Separation(ABC):
     def __init__(self, train: Sequence[Item], val: Sequence[Item]) -> None:
         values = self._values_of([*train, *val])
         self.values, self._val_values = values[: len(train)], values[len(train) :]
-        self.is_fake = np.array([item.label == "fake" for item in train])
+        self.is_fake = are_fake(train)
         self.unknown = int(np.sum(self.values == UNKNOWN))
         if 2 * self.unknown > len(train):
             found = "no training row has" if self.unknown == len(train) else f"{self.unknown:,} of the rows lack"

@@ -12,6 +12,7 @@ from scipy.stats import fisher_exact
 from factsieve.errors import InputError
 from factsieve.evaluation.duplicates import duplicate_groups, fingerprints
 from factsieve.evaluation.separation import UNKNOWN, Separation, SplitBy, separate
+from factsieve.evaluation.trials import are_fake
 from factsieve.types import Item
 
 logger = logging.getLogger(__name__)
@@ -150,7 +151,7 @@ def _distinct(train: Sequence[Item], val: Sequence[Item], seed: int) -> _Distinc
     # Training rows come first, so a validation row stands for its group only if training has none of it.
     order = np.concatenate([random.permutation(len(train)), len(train) + random.permutation(len(val))])
     chosen = order[np.sort(np.unique(groups[order], return_index=True)[1])]
-    is_fake = np.array([item.label == "fake" for item in items])
+    is_fake = are_fake(items)
     from_train, from_val = chosen[chosen < len(train)], chosen[chosen >= len(train)]
 
     fakes, reals = is_fake[from_train].sum(), (~is_fake[from_train]).sum()

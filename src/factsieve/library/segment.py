@@ -13,9 +13,9 @@ from safetensors.numpy import load_file, save_file
 from scipy import sparse
 
 from factsieve.storage.atomic import staged_file
-from factsieve.text.words import search_terms
+from factsieve.text.words import STEMMERS, search_terms
 
-_FORMAT = "1"
+_FORMAT = f"1, {STEMMERS}"
 _TERM_SLOTS = 2**22
 
 

@@ -15,7 +15,7 @@ from factsieve.evaluation.metrics import measure
 from factsieve.evaluation.profile import Profile
 from factsieve.evaluation.report import Metrics
 from factsieve.evaluation.splitting import val_is_harder
-from factsieve.evaluation.trials import blinded, random_rows
+from factsieve.evaluation.trials import are_fake, blinded, random_rows
 from factsieve.methods.blend import Trust
 from factsieve.methods.resources import Resources
 from factsieve.methods.rounds import Round, in_steps
@@ -53,7 +53,7 @@ def fit_rounds(rounds: Iterable[Round], val: Sequence[Item], *, needs_claim: boo
         measures.append(profile.measure([unseen[at].content for at in read]))
     assert final
     scorer, profile = final
-    log_odds, is_fake = np.concatenate(scores), np.array([item.label == "fake" for item in held_out])
+    log_odds, is_fake = np.concatenate(scores), are_fake(held_out)
     if len(set(is_fake)) < 2:
         raise InputError("The held-out rows that the method can read are not of both labels. Add rows.")
     val_ids = set(map(id, val))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from factsieve import progress
 from factsieve.errors import InputError, ModelUnavailableError
 from factsieve.evaluation.splitting import Split, set_aside
+from factsieve.evaluation.trials import are_fake
 from factsieve.methods.blend import Scores
 from factsieve.methods.cascade import Cascade, Handover
 from factsieve.methods.handover import NARROW_SHARE, WIDE_SHARE, fit_handover, mistakes_to_mend, unsure
@@ -72,7 +73,7 @@ def pair_with_frozen(
     train, folds = splits[0].learn, splits[1:]
     held_out = [item for fold in folds for item in fold.held_out]
     fold_of = np.repeat(np.arange(len(folds)), [len(fold.held_out) for fold in folds])
-    screen, is_fake = np.concatenate(scores), _is_fake(held_out)
+    screen, is_fake = np.concatenate(scores), are_fake(held_out)
     if mistakes_to_mend(screen, is_fake) < _FEWEST_MISTAKES_IN_FOLDS:
         logger.info(_TOO_FEW_MISTAKES)
         return None
@@ -129,7 +130,7 @@ def with_tuned_encoder(
         logger.info("Too few rows can be set aside to test an encoder on, so the screen works alone.")
         return None
     screen = fit_screen(resources.hardened(learn), settings.seed, penalty, vote_weight=vote_weight).score(tune).log_odds
-    if mistakes_to_mend(screen, _is_fake(tune)) < _FEWEST_MISTAKES_SET_ASIDE:
+    if mistakes_to_mend(screen, are_fake(tune)) < _FEWEST_MISTAKES_SET_ASIDE:
         logger.info(_TOO_FEW_MISTAKES)
         return None
     from factsieve.methods.slim.fitting import fit_slim
@@ -142,7 +143,7 @@ def with_tuned_encoder(
     second = slim.score([tune[at] for at in handed])
     encoder[handed] = second.log_odds
     encoder[handed[list(second.unread)]] = np.nan
-    if not (handover := fit_handover(screen, encoder, _is_fake(tune))):
+    if not (handover := fit_handover(screen, encoder, are_fake(tune))):
         logger.info(_NO_HELP)
         slim.forget()
         return None
@@ -155,10 +156,6 @@ def with_tuned_encoder(
         else Round(scorer, split)
         for scorer, split, _ in screens
     ]
-
-
-def _is_fake(items: Sequence[Item]) -> NDArray[np.bool_]:
-    return np.array([item.label == "fake" for item in items])
 
 
 def _first_then_shuffled(first: list[Item], items: Sequence[Item], seed: int) -> list[Item]:

@@ -13,7 +13,21 @@ from factsieve.reading.opening import read_lines, read_whole
 from factsieve.reading.rows import MAX_JSON_CHARACTERS, BadRow, Row, listing
 
 # Numbers stay as written, since ids are often longer than a float holds.
-_decode = json.JSONDecoder(parse_int=str, parse_float=str, strict=False).decode
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
+_MOST_LEVELS = 1000
+
+
+def _decode(text: str) -> Any:
+    """The parser takes far more levels than can be written out again."""
+    document = _DECODER.decode(text)
+    if len(text) < 2 * _MOST_LEVELS:
+        return document
+    level = [document]
+    for _ in range(_MOST_LEVELS + 1):
+        if not (nested := [each for each in level if isinstance(each, dict | list)]):
+            return document
+        level = [child for each in nested for child in (each.values() if isinstance(each, dict) else each)]
+    raise RecursionError
 
 
 def json_line_rows(lines: Iterable[str]) -> Iterator[Row]:

@@ -11,6 +11,9 @@ import Stemmer
 
 from factsieve.text.language import language_name
 
+STEMMERS = f"Snowball {Stemmer.version().rpartition('.')[0]}"
+"""Each minor release changes some stems."""
+
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Khmer}\p{Myanmar}\p{Lao}ー"
 _TOKEN = regex.compile(rf"(?V1)(?P<unspaced>[{_UNSPACED}]+)|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+")
 LINK = regex.compile(r"(?i)\b(?:https?://|www\.|pic\.twitter\.com/)[\x21-\x7e]+")

@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import batched, chain
 from typing import Literal
 
 from fastapi.responses import StreamingResponse
@@ -27,9 +27,7 @@ def download(name: str, chunks: Iterable[bytes]) -> StreamingResponse:
 
 def in_bulk(rows: Iterable[bytes]) -> Iterator[bytes]:
     """Each chunk of a response costs a hop between threads."""
-    rows = iter(rows)
-    while some := list(islice(rows, _ROWS_AT_ONCE)):
-        yield b"".join(some)
+    return map(b"".join, batched(rows, _ROWS_AT_ONCE, strict=False))
 
 
 def as_csv(verdicts: Iterable[Verdict], own: list[str]) -> Iterator[bytes]:

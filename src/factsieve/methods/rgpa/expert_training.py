@@ -15,7 +15,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, smooth_l1_loss
 from factsieve import progress
 from factsieve.errors import InputError
 from factsieve.evaluation.splitting import Split, plan_splits
-from factsieve.evaluation.trials import blinded, random_rows
+from factsieve.evaluation.trials import are_fake, blinded, random_rows
 from factsieve.methods.account import Account
 from factsieve.methods.cascade import Cascade
 from factsieve.methods.dossier import Dossier, gather
@@ -90,7 +90,7 @@ def train_expert(
     pseudo_labels = _pseudo_labels(dossiers, settings, llm, english)
 
     split_of = np.repeat(np.arange(len(splits)), [len(group) for group in unseen_by])
-    is_fake = np.array([item.label == "fake" for item in items])
+    is_fake = are_fake(items)
     penalty, fragment_wording = choose_penalty(*splits[1], settings.seed), list[np.ndarray]()
     reader, wording = _fit_wording(splits, unseen_by, penalty, resources, work)
     with progress.task("Training the evidence screen", len(splits)) as advance:

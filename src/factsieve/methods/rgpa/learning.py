@@ -8,6 +8,7 @@ import numpy as np
 
 from factsieve.evaluation.calibration import fit_sigmoid
 from factsieve.evaluation.splitting import Split
+from factsieve.evaluation.trials import are_fake
 from factsieve.methods.blend import fit_blend
 from factsieve.methods.cascade import Cascade
 from factsieve.methods.dossier import Signal, add_cases
@@ -33,7 +34,7 @@ def learn_rgpa(train: Sequence[Item], val: Sequence[Item], resources: Resources,
     require_a_third_path(plan)
     by_llm = settings.descriptions == "llm" if settings.descriptions else bool(llm)
     trained = train_expert(train, val, resources, work, by_llm=by_llm)
-    is_fake = np.array([item.label == "fake" for item in trained.items])
+    is_fake = are_fake(trained.items)
     expert = trained.log_odds
     plan.scales = {"expert": Scale(*fit_sigmoid(expert, is_fake))}
     for dossier, account in zip(trained.dossiers, trained.accounts, strict=True):

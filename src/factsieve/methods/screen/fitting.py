@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.svm import LinearSVC
 
 from factsieve.errors import InputError
+from factsieve.evaluation.trials import are_fake
 from factsieve.methods.screen.attribution import RARITY, WEIGHT, family_scales
 from factsieve.methods.screen.neighbours import index_neighbours, rarity
 from factsieve.methods.screen.ngrams import FAMILY_BITS, FEATURES, find_ngrams
@@ -29,7 +30,7 @@ def fit_screen(
     items: Sequence[Item], seed: int = 0, penalty: float = PENALTY, *, vote_weight: float | None = None
 ) -> Screen:
     """Train on labelled items of both classes. With a `vote_weight`, those that are not private become neighbours."""
-    is_fake = np.array([item.label == "fake" for item in items])
+    is_fake = are_fake(items)
     rows = [
         find_ngrams(tokens, text).features.copy()
         for tokens in tokenize_in_batches([item.content for item in items])

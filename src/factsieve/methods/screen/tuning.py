@@ -8,6 +8,7 @@ import numpy as np
 
 from factsieve import progress
 from factsieve.evaluation.splitting import Split
+from factsieve.evaluation.trials import are_fake
 from factsieve.methods.blend import fit_blend
 from factsieve.methods.resources import Resources
 from factsieve.methods.screen.fitting import fit_screen
@@ -38,7 +39,7 @@ def fit_screens(splits: Sequence[Split], resources: Resources, penalty: float) -
 
 def _trial(screen: Screen, split: Split) -> _Trial:
     alone, with_votes = (replace(screen, vote_weight=weight).score(split.held_out).log_odds for weight in (0.0, 1.0))
-    return _Trial(alone, with_votes - alone, np.array([item.label == "fake" for item in split.held_out], bool))
+    return _Trial(alone, with_votes - alone, are_fake(split.held_out))
 
 
 def _weight(trials: Sequence[_Trial]) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from factsieve.errors import InputError
+from factsieve.evaluation.trials import are_fake
 from factsieve.methods.budget import Budget
 from factsieve.methods.rounds import in_steps
 from factsieve.methods.slim.defaults import base_encoder, rough_tokens
@@ -66,7 +67,7 @@ class Frozen:
         if not (read := [item for item in items if id(item) in self._means]):
             return None
         means = np.stack([self._means[id(item)] for item in read])
-        return Head.fit(means, np.array([item.label == "fake" for item in read]))
+        return Head.fit(means, are_fake(read))
 
     def score(self, head: Head, items: Sequence[Item]) -> list[float]:
         """NaN for one that was not read."""
