@@ -22,7 +22,8 @@ from factsieve.evaluation.duplicates import duplicate_groups
 from factsieve.reading import load_labelled
 
 SETS = ["weibo21", "recovery", "constraint", "liar", "fakenews_es", "politifact"]
-ENGLISH = ["constraint", "recovery", "liar", "averitec", "politifact"]
+FURTHER = ["liar", "averitec", "politifact", "fakenews_es", "weibo21"]
+OTHERS = {"constraint": ["recovery", *FURTHER], "recovery": ["constraint", *FURTHER], "weibo21": ["chef"]}
 METRICS = ("macro_f1", "accuracy", "coverage", "error_rate")
 
 
@@ -51,7 +52,7 @@ def own_set(data: Path, name: str, folder: Path, settings: dict) -> list[str]:
 
 def other_sets(data: Path, name: str, folder: Path) -> list[list[str]]:
     rows = []
-    for other in [each for each in ENGLISH if each != name] + ["fakenews_es", "weibo21"]:
+    for other in OTHERS[name]:
         report = evaluate(split_file(data, other, "test"), model=folder)
         wrong = round(report.n * report.coverage * (report.error_rate or 0))
         rows.append([name, other, f"{report.coverage:.3f}", share([row < wrong for row in range(report.n)])])
@@ -81,7 +82,7 @@ def main() -> None:
     settings = dict(each.split("=", 1) for each in given.set)
     rows = [own_set(given.data, name, given.out / name, settings) for name in given.sets]
     print_table(["set", *METRICS, "macro-F1 / accuracy without near-repeats", "scorer", "minutes to train"], rows)
-    sources = [name for name in ("constraint", "recovery") if name in given.sets]
+    sources = [name for name in OTHERS if name in given.sets]
     rows = [row for name in sources for row in other_sets(given.data, name, given.out / name)]
     print_table(["trained on", "run on", "answered", "wrong, of all items"], rows)
     if given.publishers:

@@ -8,8 +8,7 @@ from common import parser
 
 # Each line is a script and what follows DATA. They are in the order of docs/benchmarks.md.
 WITHOUT_LLM = {
-    "auto-accuracy": "auto_accuracy.py {out}/auto --publishers --set second_stage=false",
-    "auto-default": "auto_accuracy.py {out}/auto-default --sets weibo21",
+    "auto-accuracy": "auto_accuracy.py {out}/auto --publishers",
     "auto-speed": "auto_speed.py {out}/libraries {out}/auto",
     "screen-accuracy": "screen_accuracy.py",
     "screen-speed": "screen_speed.py",
@@ -22,7 +21,7 @@ WITHOUT_LLM = {
     "slim-speed": "slim_speed.py {out}/slim",
     "slim-paper": "slim_accuracy.py paper {out}/slim-paper",
     "rgpa-chef": "rgpa_evidence.py {out}/libraries chef {out}/rgpa --routed 450",
-    "rgpa-averitec": "rgpa_evidence.py {out}/libraries averitec {out}/rgpa --routed 300 --auto",
+    "rgpa-averitec": "rgpa_evidence.py {out}/libraries averitec {out}/rgpa --auto",
     "hardening": "hardening.py",
     "app-load": "app_load.py",
     "ray-batch": "ray_batch.py {out}/libraries --items 768",
@@ -37,9 +36,9 @@ SHORT_GAME = "gan_batch=16 gan_validation=24 max_strategy_words=60 reflector_sty
 WITH_LLM = {
     "llm-speed": (LARGER, "llm_speed.py --items 6"),
     "llm-in-auto": (SMALL, "llm_on_posts.py auto {out}/llm-auto"),
-    "llm-patterns": (SMALL, "llm_on_posts.py patterns {out}/llm-patterns --items 200"),
+    "llm-patterns": (LARGER, "llm_on_posts.py patterns {out}/llm-patterns"),
     "rgpa-llm": (JUDGE, "rgpa_llm.py {out}/libraries {out}/rgpa-llm --sample 60 --cases 2"),
-    "rgpa-llm-curve": (JUDGE, "rgpa_evidence.py {out}/libraries averitec {out}/rgpa --routed 300 --items 150"),
+    "rgpa-llm-curve": (JUDGE, "rgpa_evidence.py {out}/libraries averitec {out}/rgpa --items 150"),
     "llm-gan": (LARGER, "llm_gan.py {out}/llm-gan --sample 40 --set " + SHORT_GAME),
 }
 
