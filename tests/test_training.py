@@ -5,9 +5,10 @@ import pytest
 
 from factsieve import evaluate
 from factsieve.errors import InputError
+from factsieve.evaluation.guard import Emphasis
 from factsieve.model import Model
 from factsieve.settings import Settings
-from factsieve.storage.model_folder import FORMAT_VERSION
+from factsieve.storage.model_folder import FORMAT_VERSION, checksums, read_arrays, write_arrays
 from factsieve.training import train
 from factsieve.types import Item
 from tests.corpus import make_items, write_items
@@ -99,8 +100,18 @@ def test_a_time_budget_that_is_too_short_for_an_encoder_keeps_the_screen(tmp_pat
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION))
 def test_a_model_of_an_earlier_format_opens(tmp_path, version):
     model, manifest = train(make_items(), tmp_path / "m", method="screen"), tmp_path / "m/model.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format_version": version}))
+    guard = read_arrays(tmp_path / "m", "guard")
+    del guard["emphasis"]
+    write_arrays(tmp_path / "m", "guard", **guard)
+    earlier = {"format_version": version, "files": checksums(tmp_path / "m")}
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | earlier))
     assert Model.load(tmp_path / "m").wording().judge(make_items(9)) == model.wording().judge(make_items(9))
+
+
+@pytest.mark.parametrize(("language", "counts"), [("en", True), ("zh", False)])
+def test_the_guard_weighs_everyday_words_only_where_tokens_are_words(tmp_path, language, counts):
+    train(make_items(language=language), tmp_path / "m", method="screen")
+    assert bool(Emphasis(*read_arrays(tmp_path / "m", "guard")["emphasis"]).everyday_words) == counts
 
 
 def test_a_folder_that_cannot_be_reached_is_refused_before_the_data_is_read(tmp_path):

@@ -7,12 +7,33 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from factsieve.evaluation.profile import EVERYDAY_WORDS, FOREIGN_WORDS, NEW_PAIRS, NO_KEYWORDS, SHAPE, Profile
+from factsieve.evaluation.profile import (
+    EVERYDAY_WORDS,
+    FOREIGN_WORDS,
+    NEW_PAIRS,
+    NO_KEYWORDS,
+    SHAPE,
+    UNSPACED_SCRIPT,
+    Profile,
+)
 from factsieve.storage.model_folder import read_arrays, write_arrays
 
 _FAMILIAR_SHARE = 0.87
 _NOT_ALIEN_SHARE = 0.995
-_EMPHASIS = {"shape": 1, "everyday words": 1, "no keywords": 4, "new pairs": 1, "score near zero": 2}
+
+
+class Emphasis(NamedTuple):
+    shape: float
+    everyday_words: float
+    no_keywords: float
+    new_pairs: float
+    score_near_zero: float
+
+
+_FOR_WORDS = Emphasis(1, 1, 4, 1, 2)
+_FOR_CHARACTERS = Emphasis(2, 0, 1, 1, 3)
+"""In a script without spaces the tokens are characters, whose frequencies say little about the topic."""
+_MOSTLY_UNSPACED = 0.5**0.5  # the measure is the root of a share
 # Keeps a statistic that never varied in training from making the slightest change look extreme.
 _SMALLEST_SPREAD = 0.05
 
@@ -27,8 +48,16 @@ class Assessment(NamedTuple):
 class Guard:
     """Turns each sign of strangeness into a tail probability among held-out items; sums the negative logs."""
 
-    def __init__(self, profile: Profile, measures: NDArray[np.float64], log_odds: NDArray[np.float64]) -> None:
+    def __init__(
+        self,
+        profile: Profile,
+        measures: NDArray[np.float64],
+        log_odds: NDArray[np.float64],
+        emphasis: Sequence[float] = (),
+    ) -> None:
         """`measures` and `log_odds` are of held-out items, from a profile and scorer that never saw them."""
+        unspaced = np.median(measures[:, UNSPACED_SCRIPT]) > _MOSTLY_UNSPACED
+        self._emphasis = np.array(emphasis or (_FOR_CHARACTERS if unspaced else _FOR_WORDS), np.float64)
         self._profile, self._measures, self._log_odds = profile, measures, log_odds
         shapes = measures[:, SHAPE]
         self._centre = shapes.mean(axis=0)
@@ -51,13 +80,16 @@ class Guard:
 
     def save(self, folder: Path) -> None:
         profile = vars(self._profile)
-        write_arrays(folder, "guard", measures=self._measures, log_odds=self._log_odds, **profile)
+        write_arrays(
+            folder, "guard", measures=self._measures, log_odds=self._log_odds, emphasis=self._emphasis, **profile
+        )
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         arrays = read_arrays(folder, "guard")
         measures, log_odds = arrays.pop("measures"), arrays.pop("log_odds")
-        return cls(Profile(**arrays), measures, log_odds)
+        emphasis = Emphasis(*arrays.pop("emphasis", _FOR_WORDS))  # before format 4 it was the same for every script
+        return cls(Profile(**arrays), measures, log_odds, emphasis)
 
     def _assess(self, measures: NDArray[np.float64], log_odds: NDArray[np.float64]) -> Assessment:
         signs = self._signs(measures, log_odds)
@@ -69,7 +101,7 @@ class Guard:
         return Assessment(strangeness, alien | (from_text & (strangeness > self.limit)))
 
     def _signs(self, measures: NDArray[np.float64], log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
-        """A row for each of `_EMPHASIS`; higher is stranger."""
+        """A row for each field of `Emphasis`; higher is stranger."""
         offsets = measures[:, SHAPE] - self._centre
         distance = np.einsum("ij,jk,ik->i", offsets, self._precision, offsets)
         vocabulary = measures[:, [EVERYDAY_WORDS, NO_KEYWORDS, NEW_PAIRS]].T
@@ -77,5 +109,4 @@ class Guard:
 
     def _surprises(self, signs: NDArray[np.float64]) -> NDArray[np.float64]:
         milder = np.array([np.searchsorted(*pair) for pair in zip(self._usual, signs, strict=True)])
-        emphasis = np.array([*_EMPHASIS.values()])[:, None]
-        return np.asarray(-emphasis * np.log1p(-milder / (self._usual.shape[1] + 1)))
+        return np.asarray(-self._emphasis[:, None] * np.log1p(-milder / (self._usual.shape[1] + 1)))

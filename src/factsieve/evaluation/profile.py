@@ -23,6 +23,7 @@ from factsieve.text.tokens import (
 # The columns of `Profile.measure`. In the first four, higher is stranger.
 FOREIGN_WORDS, EVERYDAY_WORDS, NO_KEYWORDS, NEW_PAIRS = range(4)
 SHAPE = slice(4, None)
+UNSPACED_SCRIPT = -1
 
 # The lowest frequencies believed, so that one stray use of a word does not look significant.
 _RAREST = 1e-6
