@@ -33,11 +33,16 @@ SMALL, LARGER, JUDGE = (
     "google/flan-t5-base",
 )
 SHORT_GAME = "gan_batch=16 gan_validation=24 max_strategy_words=60 reflector_style=zero-shot"
+PROMPTS = "zero-shot few-shot-cot cases evidence evidence-pattern supericl"
 WITH_LLM = {
     "llm-speed": (LARGER, "llm_speed.py --items 6"),
     "llm-in-auto": (SMALL, "llm_on_posts.py auto {out}/llm-auto"),
     "llm-patterns": (LARGER, "llm_on_posts.py patterns {out}/llm-patterns"),
     "rgpa-llm": (JUDGE, "rgpa_llm.py {out}/libraries {out}/rgpa-llm --sample 60 --cases 2"),
+    "rgpa-llm-larger": (
+        LARGER,
+        "rgpa_llm.py {out}/libraries {out}/rgpa-llm-larger --sample 60 --cases 2 --only rgpa " + PROMPTS,
+    ),
     "rgpa-llm-curve": (JUDGE, "rgpa_evidence.py {out}/libraries averitec {out}/rgpa --items 150"),
     "llm-gan": (LARGER, "llm_gan.py {out}/llm-gan --sample 40 --set " + SHORT_GAME),
 }
