@@ -26,7 +26,7 @@ def fit_peer(examples: list[Item], unspaced: bool) -> Pipeline:
     vectorizers = [TfidfVectorizer(analyzer="char", ngram_range=(1, LONGEST_CHARACTERS // (1 + unspaced)), min_df=2)]
     if not unspaced:
         vectorizers.append(TfidfVectorizer(ngram_range=(1, LONGEST_WORDS), min_df=2))
-    peer = make_pipeline(make_union(*vectorizers), LogisticRegression(solver="liblinear"))
+    peer = make_pipeline(make_union(*vectorizers), LogisticRegression(max_iter=1000))
     return peer.fit([item.content for item in examples], [item.label for item in examples])
 
 

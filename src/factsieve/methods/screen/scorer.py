@@ -1,7 +1,10 @@
 """A trained screen."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import batched
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -19,6 +22,7 @@ from factsieve.text.tokens import tokenize_in_batches
 from factsieve.types import Highlight, Item
 
 _DECIMALS = 4
+_MOST_THREADS, _FEWEST_TEXTS_FOR_A_THREAD = 4, 64
 _NEIGHBOURS = "neighbours"
 _validate_all = TypeAdapter(list[Highlight]).validator.validate_python  # far quicker than Highlight(…) for each
 
@@ -34,12 +38,23 @@ class Screen:
     vote_weight: float = 0.0
 
     def score(self, items: Sequence[Item]) -> Scored:
-        log_odds, highlights = [], []
-        for tokens in tokenize_in_batches([item.content for item in items]):
+        texts = [item.content for item in items]
+        threads = min(os.process_cpu_count() or 1, _MOST_THREADS, len(texts) // _FEWEST_TEXTS_FOR_A_THREAD)
+        if threads > 1:
+            with ThreadPoolExecutor(threads) as pool:  # the kernel releases the GIL
+                parts = list(pool.map(self._score, batched(texts, -(-len(texts) // threads), strict=False)))
+        else:
+            parts = [self._score(texts)]
+        batches = [batch for part in parts for batch in part]
+        highlights = [each for _, marked in batches for each in marked]
+        return Scored(np.concatenate([scores for scores, _ in batches]), highlights, [self.name] * len(items))
+
+    def _score(self, texts: Sequence[str]) -> list[tuple[NDArray[np.float64], list[list[Highlight]]]]:
+        batches = []
+        for tokens in tokenize_in_batches(texts):
             scores, spans, weights = score_texts(tokens, self.table, self.bias, self.neighbours, self.vote_weight)
-            log_odds.append(scores)
-            highlights += _highlights(spans, weights.round(_DECIMALS))
-        return Scored(np.concatenate(log_odds), highlights, [self.name] * len(items))
+            batches.append((scores, _highlights(spans, weights.round(_DECIMALS))))
+        return batches
 
     def save(self, folder: Path) -> None:
         features = np.flatnonzero(self.table[:, RARITY]).astype(np.int32)
