@@ -11,7 +11,7 @@ from factsieve.cli.destination import check_destination
 from factsieve.errors import InputError
 from factsieve.storage import DATABASE_FILE
 from factsieve.storage.atomic import staged_file
-from factsieve.storage.paths import exists
+from factsieve.storage.paths import exists, is_file
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ def _fill_from(file: Path, assignments: list[str] | None = None) -> None:
     from factsieve.storage.database import Database
 
     settings, own = options.load_settings(assignments), home_folder() / DATABASE_FILE
-    if not (exists(file) and file.is_file()):
+    if not is_file(file):
         raise InputError(f"{file} does not exist.")
     if not settings.database_url and own.exists() and own.samefile(file):
         raise InputError(f"{file} is the database itself.")

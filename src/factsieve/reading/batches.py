@@ -11,7 +11,7 @@ from factsieve.reading.formats import FORMATS, TABLES, format_of
 from factsieve.reading.items import ItemReader
 from factsieve.reading.rows import listing
 from factsieve.reading.tables import open_table
-from factsieve.storage.paths import exists
+from factsieve.storage.paths import is_file
 from factsieve.types import Item
 
 logger = logging.getLogger(__name__)
@@ -88,7 +88,7 @@ def files_in(folder: Path) -> list[Path]:
         pages = (each.with_name(each.name.removesuffix("_files") + end) for each in beside for end in (".html", ".htm"))
         return any(part.startswith((".", "~$")) for part in parts) or any(page.exists() for page in pages)
 
-    visible = [path for path in sorted(folder.rglob("*")) if not is_clutter(path) and exists(path) and path.is_file()]
+    visible = [path for path in sorted(folder.rglob("*")) if not is_clutter(path) and is_file(path)]
     readable = [path for path in visible if format_of(path)]
     if not readable:
         raise InputError(f"{folder} holds no {', '.join(FORMATS)} files.")

@@ -14,7 +14,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from factsieve.errors import FactsieveError, InputError
-from factsieve.storage.paths import exists
+from factsieve.storage.paths import exists, is_file
 
 FORMAT = "factsieve-model"
 FORMAT_VERSION = 4
@@ -48,7 +48,7 @@ def opened(folder: Path) -> Iterator[dict[str, Any]]:
     """Verify the folder and yield its description. What the block cannot read is reported as damage."""
     if not exists(folder):
         raise InputError(f"There is no model at {folder}. Make one with: factsieve train FILE --out {folder}")
-    if not exists(folder / MANIFEST):
+    if not is_file(folder / MANIFEST):
         raise InputError(f"{folder} is not a model folder: it has no {MANIFEST}.")
     damaged = f"The model in {folder} is damaged ({{}}). Restore it or train it again."
     try:

@@ -1,10 +1,9 @@
 """A trained screen."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import batched
+from itertools import batched, chain
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -39,22 +38,21 @@ class Screen:
 
     def score(self, items: Sequence[Item]) -> Scored:
         texts = [item.content for item in items]
-        threads = min(os.process_cpu_count() or 1, _MOST_THREADS, len(texts) // _FEWEST_TEXTS_FOR_A_THREAD)
-        if threads > 1:
+        if (threads := _threads_for(len(texts))) > 1:
             with ThreadPoolExecutor(threads) as pool:  # the kernel releases the GIL
                 parts = list(pool.map(self._score, batched(texts, -(-len(texts) // threads), strict=False)))
         else:
             parts = [self._score(texts)]
-        batches = [batch for part in parts for batch in part]
-        highlights = [each for _, marked in batches for each in marked]
-        return Scored(np.concatenate([scores for scores, _ in batches]), highlights, [self.name] * len(items))
+        log_odds, highlights = zip(*parts, strict=True)
+        return Scored(np.concatenate(log_odds), [*chain(*highlights)], [self.name] * len(items))
 
-    def _score(self, texts: Sequence[str]) -> list[tuple[NDArray[np.float64], list[list[Highlight]]]]:
-        batches = []
+    def _score(self, texts: Sequence[str]) -> tuple[NDArray[np.float64], list[list[Highlight]]]:
+        log_odds, highlights = [], []
         for tokens in tokenize_in_batches(texts):
             scores, spans, weights = score_texts(tokens, self.table, self.bias, self.neighbours, self.vote_weight)
-            batches.append((scores, _highlights(spans, weights.round(_DECIMALS))))
-        return batches
+            log_odds.append(scores)
+            highlights += _highlights(spans, weights.round(_DECIMALS))
+        return np.concatenate(log_odds), highlights
 
     def save(self, folder: Path) -> None:
         features = np.flatnonzero(self.table[:, RARITY]).astype(np.int32)
@@ -72,6 +70,14 @@ class Screen:
         index = read_arrays(folder, _NEIGHBOURS)
         weight = index.pop("weight").item()
         return cls(table, arrays["bias"].item(), Neighbours(**index).checked(), weight)
+
+
+def _threads_for(texts: int) -> int:
+    if (wanted := min(texts // _FEWEST_TEXTS_FOR_A_THREAD, _MOST_THREADS)) < 2:
+        return 1
+    import joblib  # it knows a container's or a replica's limit, and one check need not wait for it
+
+    return min(wanted, int(joblib.cpu_count()))
 
 
 def _highlights(spans: NDArray[np.int64], weights: NDArray[np.float64]) -> list[list[Highlight]]:
