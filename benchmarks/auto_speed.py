@@ -37,10 +37,10 @@ def main() -> None:
     given = arguments.parse_args()
     cases = library_of(given.libraries / "checkthat22", split_file(given.data, "checkthat22", "factchecks"), "case")
     runs = [
-        ("constraint", False, 2140, 96),
+        ("constraint", False, 2140, 256),
         ("weibo21", False, 1830, 32),
         ("recovery", False, 184, 8),
-        ("constraint", cases, 500, 96),
+        ("constraint", cases, 2140, 96),
     ]
     texts = {name: [item.content for item in load_labelled(split_file(given.data, name, "test"))] for name, *_ in runs}
     ours = []

@@ -50,9 +50,16 @@ class Parts:
 
     @cached_property
     def is_slow(self) -> bool:
-        return bool(
-            self.router or self.second_opinion or (self.wording and isinstance(self.wording.scorer, Consulting))
-        )
+        return bool(self.router) or self._consults
+
+    @cached_property
+    def skims(self) -> bool:
+        """Whether a library is searched beside a quick model, which spares most items the costly part."""
+        return bool(self.router and self.wording) and not self._consults
+
+    @cached_property
+    def _consults(self) -> bool:
+        return bool(self.second_opinion or (self.wording and isinstance(self.wording.scorer, Consulting)))
 
 
 def choose_method(method: str | None, card: Card | None, *, with_sources: bool) -> str:

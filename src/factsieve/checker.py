@@ -3,7 +3,7 @@
 import datetime as dt
 import gc
 import time
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Collection, Iterable, Iterator, Sequence, Sized
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -27,9 +27,9 @@ if TYPE_CHECKING:
 Paths = str | Path | Sequence[str | Path]
 
 # Results appear batch by batch, so batches are small where each item is slow.
-_FAST_BATCH, _SLOW_BATCH = 512, 16
+_FAST_BATCH, _SEARCHED_BATCH, _SLOW_BATCH = 512, 256, 16
 _ONLY_ITS_TEXT = " Only the text read from the image was checked, not the picture or whether it is genuine."
-_BATCH_CHARACTERS = 1_000_000
+_BATCH_CHARACTERS, _SEARCHED_CHARACTERS = 1_000_000, 40_000
 
 
 class Checker:
@@ -75,6 +75,9 @@ class Checker:
         self.searched = searched
         self._parts = assemble(self.method, self.model, gather_resources(settings, searched, self.llm), web)
         self.batch_size = max(_SLOW_BATCH, settings.llm_concurrency) if self._parts.is_slow else _FAST_BATCH
+        self._batch_characters = _BATCH_CHARACTERS
+        if self._parts.skims and not web:
+            self.batch_size, self._batch_characters = _SEARCHED_BATCH, _SEARCHED_CHARACTERS
 
     @property
     def model_id(self) -> str | None:
@@ -114,7 +117,7 @@ class Checker:
         for given in items:
             batch.append(_as_item(given))
             characters += len(batch[-1].text)
-            if len(batch) >= self.batch_size or characters >= _BATCH_CHARACTERS:
+            if len(batch) >= self.batch_size or characters >= self._batch_characters:
                 yield from self._check_batch(batch)
                 batch, characters = [], 0
         if batch:
@@ -145,25 +148,28 @@ class Checker:
         parts = self._parts
         if parts.is_slow and self._as_of != "item":
             items = [item.model_copy(update={"date": self._as_of}) for item in items]
-        findings = self._findings(items)
-        wordings = self._wordings(items, findings)
+        if parts.wording and not parts.wording_calls:
+            wordings: Sequence[WordingResult | None] = parts.wording.judge(items)
+            answered = {at for at, each in enumerate(wordings) if each and each.verdict != "unverified"}
+            findings = self._findings(items, answered)
+        else:
+            findings = self._findings(items, ())
+            wordings = self._paid_wordings(items, findings)
         decisions = [combine(*both, parts.evidence_calibration) for both in zip(findings, wordings, strict=True)]
         if parts.second_opinion:
             return parts.second_opinion.revise(items, decisions, findings, wordings)
         return decisions
 
-    def _wordings(self, items: list[Item], findings: Sequence[Finding | None]) -> Sequence[WordingResult | None]:
+    def _paid_wordings(self, items: list[Item], findings: Sequence[Finding | None]) -> list[WordingResult | None]:
+        """An LLM is not paid to judge a greeting, or what the library has settled."""
         wording = self._parts.wording
-        if wording and not self._parts.wording_calls:
-            return wording.judge(items)
-        # An LLM is not paid to judge a greeting, or what the library has settled.
         rows = [at for at, each in enumerate(findings) if not (each and each.reason in (None, "nothing_to_check"))]
         judged = dict(zip(rows, wording.judge([items[at] for at in rows]), strict=True)) if wording and rows else {}
         return [judged.get(at) for at in range(len(items))]
 
-    def _findings(self, items: list[Item]) -> Sequence[Finding | None]:
+    def _findings(self, items: list[Item], answered: Collection[int]) -> Sequence[Finding | None]:
         if self._parts.router:
-            return self._parts.router.judge(items)
+            return self._parts.router.judge(items, answered)
         if self.method not in ASKING:
             return [None] * len(items)
         nothing_found = None if self._parts.wording else Finding()

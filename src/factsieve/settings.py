@@ -70,6 +70,7 @@ class Settings(Routing):
     reranker_multilingual: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
     stance_model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     stance_model_multilingual: str = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+    search_all: bool = False
     precision: Literal["auto", "int8", "full"] = "auto"
     credibility: Annotated[dict[str, Share], NoDecode] = {}
 

@@ -1,7 +1,7 @@
 """Passages of one encoder, laid out for search. A block never changes; a mask says which of its rows still count."""
 
 import datetime as dt
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -59,10 +59,20 @@ class Block:
         unexpired = self.alive & (self.last_day >= (as_of or dt.date.today()).toordinal())
         return unexpired & (self.first_day <= as_of.toordinal()) if as_of else unexpired
 
-    def rough_similarity(self, vector: NDArray[np.float32]) -> NDArray[np.float32]:
+    def postings_of(self, terms: NDArray[np.int32]) -> tuple[NDArray[np.int32], NDArray[np.float32], NDArray[np.intp]]:
+        """For each time that a row holds one of the terms: the row, the count, and which term it is."""
+        # SciPy's own indexing spends longer on its checks than this takes.
+        starts, ends = self.postings.indptr[terms], self.postings.indptr[terms + 1]
+        of_term = np.repeat(np.arange(len(terms)), ends - starts)
+        places = np.arange(len(of_term)) + (ends - np.cumsum(ends - starts))[of_term]
+        return self.postings.indices[places], self.postings.data[places], of_term
+
+    def rough_similarities(self, vectors: NDArray[np.float32]) -> Iterable[NDArray[np.float32]]:
+        return vectors @ self.passages.vectors.T if self.signs is None else map(self._by_signs, vectors)
+
+    def _by_signs(self, vector: NDArray[np.float32]) -> NDArray[np.float32]:
         """The share of signs in which two vectors differ estimates the angle between them."""
-        if self.signs is None:
-            return self.passages.vectors @ vector
+        assert self.signs is not None
         differing = np.zeros(len(self.alive), np.uint16)
         for theirs, ours in zip(self.signs, _signs(vector[None])[0], strict=True):
             differing += np.bitwise_count(theirs ^ ours)

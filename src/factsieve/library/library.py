@@ -186,6 +186,11 @@ class Library:
             for by_kind in found
         ]
 
+    def may_match(self, texts: Sequence[tuple[str, str]]) -> set[tuple[str, str]]:
+        """Of texts, each with its language, those that share enough words with an entry. It runs no model."""
+        snapshot = self._current()
+        return snapshot.may_match(texts) if snapshot else set()
+
     def _fetch(self, keys: set[int]) -> dict[int, Entry]:
         entries: dict[int, Entry] = {}
         for key, entry in (pair for layer in self._layers for pair in layer._store.fetch(keys)):

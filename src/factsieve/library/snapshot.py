@@ -1,12 +1,15 @@
 """Lexical and dense search over the index at one revision."""
 
 import datetime as dt
-from collections.abc import Sequence
-from functools import partial, reduce
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial, reduce
+from itertools import batched, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from factsieve.library.block import Block
 from factsieve.library.entry import closeness
@@ -23,6 +26,13 @@ _BM25_LENGTH_WEIGHT = 0.75
 _SHORTLIST = 1000
 _SPARE_ROWS = 8
 _STRAY_SHARE, _STRAY_OVERLAP = 0.01, 0.15
+_QUERIES_AT_ONCE = 32
+# Shares of word weight that a possible match has: for a case, the geometric mean of the share of the text and that of
+# the passage, or nearly all of either; for a document, the share of the text. They were chosen on English.
+_CASE_SHARE, _NEARLY_ALL, _DOCUMENT_SHARE = 0.33, 0.8, 0.2
+_OTHER_LANGUAGES = 0.5
+# A small library gives few matches by chance and says little of how rare a word is, so its bars are lower.
+_FULL_BARS_FROM = 10_000
 
 Floats = NDArray[np.floating]
 
@@ -70,14 +80,42 @@ class Snapshot:
                 or overlap_of(terms[row]).max() >= _STRAY_OVERLAP
             ]
             vectors = embed_once(block.passages.encoder, [texts[row] for row in rows], self._precision) if rows else ()
-            for row, vector in zip(rows, vectors, strict=True):
+            for row, vector, similarity in zip(rows, vectors, _rough_similarities(block, vectors), strict=True):
                 overlap, current = overlap_of(terms[row]), block.current(queries[row].as_of)
-                rough = closeness(block.rough_similarity(vector), overlap)
+                rough = closeness(similarity, overlap)
                 for hits, kind in zip(found[row], kinds, strict=True):
                     allowed = current & (block.is_case == (kind == "case")) if kind else current
                     shortlist = _best(rough, allowed, top + (_SPARE_ROWS if block.signs is None else _SHORTLIST))
                     hits += _hits(block, shortlist, vector, overlap, top) if len(shortlist) else ()
         return [[sorted(hits, key=_rank)[:top] for hits in by_kind] for by_kind in found]
+
+    def may_match(self, texts: Sequence[tuple[str, str]]) -> set[tuple[str, str]]:
+        terms = _rows(count_terms([plain(text) for text, _ in texts], [language for _, language in texts]))
+        scale = min(math.log(max(self._size, 1), _FULL_BARS_FROM), 1)
+        return {
+            (text, language)
+            for (text, language), own in zip(texts, terms, strict=True)
+            if self._shares_words(own, scale if language == ENGLISH else scale * _OTHER_LANGUAGES)
+        }
+
+    def _shares_words(self, terms: NDArray[np.int32], scale: float) -> bool:
+        rarity = self._rarity(terms)
+        ours = float(rarity.sum())
+        for block, theirs in zip(self._blocks, self._weights, strict=True):
+            rows, _, of_term = block.postings_of(terms)
+            shared = np.bincount(rows, rarity[of_term], len(theirs))
+            for_case = np.minimum(_CASE_SHARE * scale * np.sqrt(ours * theirs), _NEARLY_ALL * np.minimum(ours, theirs))
+            if (block.alive & (shared > np.where(block.is_case, for_case, _DOCUMENT_SHARE * scale * ours))).any():
+                return True
+        return False
+
+    @cached_property
+    def _weights(self) -> list[Floats]:
+        """Of each passage's distinct words."""
+        return [
+            sparse.csr_array((self._rarity(terms.indices), terms.indices, terms.indptr), terms.shape).sum(axis=1)
+            for terms in (block.passages.terms for block in self._blocks)
+        ]
 
     def _is_stray(self, block: Block, text: str) -> bool:
         """A few foreign entries in an English library would make every English claim pay for a second encoder."""
@@ -89,17 +127,24 @@ class Snapshot:
         return rarity
 
     def _overlap(self, block: Block, damping: Floats, terms: NDArray[np.int32]) -> Floats:
-        rarity, postings = self._rarity(terms), block.postings[terms]
-        postings.data /= postings.data + damping[postings.indices]
-        overlap: Floats = (rarity * (_BM25_SATURATION + 1) / max(float(rarity.sum()), 1e-9)).astype(
-            np.float32
-        ) @ postings
-        return overlap
+        rarity = self._rarity(terms)
+        rows, counts, of_term = block.postings_of(terms)
+        weights = (rarity * (_BM25_SATURATION + 1) / max(float(rarity.sum()), 1e-9))[of_term]
+        return np.bincount(rows, weights * counts / (counts + damping[rows]), len(damping)).astype(np.float32)
 
 
 def _terms_of(texts: Sequence[str]) -> list[NDArray[np.int32]]:
-    counts = count_terms(texts, [detect_language(text) for text in texts])
-    return np.split(counts.indices, counts.indptr[1:-1])
+    return _rows(count_terms(texts, [detect_language(text) for text in texts]))
+
+
+def _rows(counts: sparse.csr_array) -> list[NDArray[np.int32]]:
+    return [counts.indices[start:end] for start, end in pairwise(counts.indptr)]
+
+
+def _rough_similarities(block: Block, vectors: Sequence[np.ndarray] | np.ndarray) -> Iterator[Floats]:
+    """One pass over the block's vectors serves several queries."""
+    for some in batched(vectors, _QUERIES_AT_ONCE, strict=False):
+        yield from block.rough_similarities(np.stack(some))
 
 
 def _best(scores: Floats, allowed: NDArray[np.bool_], top: int) -> NDArray[np.intp]:

@@ -12,7 +12,7 @@ from factsieve.methods.facts.stance import Inference, Odds
 from factsieve.methods.facts.terms import Terms, read_terms
 from factsieve.text import cues
 from factsieve.text.claims import Statement
-from factsieve.text.language import detect_language
+from factsieve.text.language import ENGLISH, detect_language
 from factsieve.text.sentences import split_clauses
 from factsieve.text.words import letters, plain
 
@@ -24,6 +24,9 @@ _DENIAL_ODDS = 1.0
 _MIN_SHARE = 0.55
 _MIN_SIMILARITY = 0.75
 _ECHO_SHARE = 0.75
+_RESEMBLANCE = 0.7
+# Share and similarity together. No pair below this was ever entailed, and each costs a call to the stance model.
+_WORTH_ASKING = 1.15
 _OPENING = re.compile(r"\b[a-z]{4}")
 _MIN_ROUGH_SHARE, _FEWEST_OPENINGS = 0.25, 4
 _LONGEST_REMEMBERED = 2000
@@ -54,9 +57,9 @@ class CaseQuestion:
         return [self._claim_to_case, *([self._case_to_claim] if both_ways else [])]
 
     def link(self, odds: Mapping[Inference, Odds]) -> Link | None:
-        echoes = self.case.share_in(self.claim, names=False) >= _ECHO_SHARE
+        echoes = self.echoes
         if not self._same_details:
-            return self._link("variant") if echoes else None
+            return self._variant if echoes else None
         if self._quotes_case:
             return self._link("denial") if echoes else None
         bars = {self._claim_to_case: SAME_CLAIM_ODDS, self._case_to_claim: SAME_CLAIM_ODDS}
@@ -67,7 +70,17 @@ class CaseQuestion:
             return self._link("same_claim", margin)
         if echoes and not self._same_polarity:
             return self._link("denial")
-        return self._link("variant") if echoes and odds[self._claim_to_case].contradicts > _DENIAL_ODDS else None
+        return self._variant if echoes and odds[self._claim_to_case].contradicts > _DENIAL_ODDS else None
+
+    @property
+    def echoes(self) -> bool:
+        return self.case.share_in(self.claim, names=False) >= _ECHO_SHARE
+
+    @property
+    def _variant(self) -> Link | None:
+        """Without its names a case may be a few common words, which any long claim on the topic holds."""
+        mutual = max(self.passage.similarity, self.claim.share_in(self.case, names=False))
+        return self._link("variant") if mutual >= _RESEMBLANCE else None
 
     def _link(self, relation: Relation, margin: float = 0.0) -> Link:
         return Link(self.passage.entry, self.passage.text, relation, margin)
@@ -139,13 +152,16 @@ def ask_about_case(statement: Statement, item: str, passage: Passage) -> CaseQue
     claim, case = statement.text, plain(passage.text)
     if passage.english and passage.similarity < _MIN_SIMILARITY and _rough_share(case, claim) < _MIN_ROUGH_SHARE:
         return None
-    language = detect_language(f"{claim} {case}")
+    both_english = passage.english and detect_language(claim) == ENGLISH
+    language = ENGLISH if both_english else detect_language(f"{claim} {case}")
     ours, theirs = read_terms(claim, language), read_terms(case, language)
     share = theirs.share_in(ours)
     close = share >= _MIN_SHARE or (share > 0 and passage.similarity >= _MIN_SIMILARITY)
     if not close or not stance.covers(language) or cues.is_question(case, language):
         return None
-    return CaseQuestion(passage, ours, theirs, read_terms(item, language), statement.disowned)
+    question = CaseQuestion(passage, ours, theirs, read_terms(item, language), statement.disowned)
+    hopeless = passage.similarity < min(_MIN_SIMILARITY, _WORTH_ASKING - share) and not question.echoes
+    return None if hopeless else question
 
 
 def _rough_share(case: str, claim: str) -> float:

@@ -1,6 +1,6 @@
 """The router again, with the web's results beside the library, for items that the library did not settle."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from factsieve.library import Library
@@ -40,6 +40,9 @@ class _Beside:
             for both in zip(own, outside, strict=True)
         ]
 
+    def may_match(self, texts: Sequence[tuple[str, str]]) -> set[tuple[str, str]]:
+        return {text for each in (self.library, self.results) if each for text in each.may_match(texts)}
+
     def _vetted(self, passages: list[Passage]) -> list[Passage]:
         """One site may not crowd out the others."""
         sites = [site_of(each.entry) for each in passages]
@@ -59,8 +62,8 @@ class OnlineRouter:
     web: Web
     settings: Settings
 
-    def judge(self, items: Sequence[Item]) -> list[Finding]:
-        findings = Router(_Beside(self.library, None, self.settings), self.settings).judge(items)
+    def judge(self, items: Sequence[Item], answered: Collection[int] = ()) -> list[Finding]:
+        findings = Router(_Beside(self.library, None, self.settings), self.settings).judge(items, answered)
         searches = [_searches(item, finding) for item, finding in zip(items, findings, strict=True)]
         results = self.web.search([search for own in searches for search in own])
         for at, own in enumerate(searches):

@@ -1,7 +1,7 @@
 """Sends each claim of an item down the case route and, if that settles nothing, the evidence route."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Protocol
@@ -38,6 +38,8 @@ class Searchable(Protocol):
         self, queries: Sequence[Query], kinds: Sequence[Kind | None], top: int
     ) -> list[list[list[Passage]]]: ...
 
+    def may_match(self, texts: Sequence[tuple[str, str]]) -> set[tuple[str, str]]: ...
+
 
 @dataclass
 class _Inquiry:
@@ -47,6 +49,8 @@ class _Inquiry:
     statement: Statement
     context: str
     """The claim with the item's opening, which names what later sentences only refer to."""
+    language: str
+    """Of the item."""
     cases: list[Passage] = field(default_factory=list)
     documents: list[Passage] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
@@ -63,10 +67,18 @@ class Router:
         self._library = library
         self._settings = settings
 
-    def judge(self, items: Sequence[Item]) -> list[Finding]:
-        """Sources dated after an item's own date are ignored."""
+    def judge(self, items: Sequence[Item], answered: Collection[int] = ()) -> list[Finding]:
+        """Sources dated after an item's own date are ignored.
+
+        The items at the positions `answered` have a verdict unless the library overrules it. They need no leads,
+        so their claims are searched by meaning only where an entry shares enough words with them.
+        """
         opened = [_open(item) for item in items]
-        inquiries = [inquiry for whole, claims in opened for inquiry in (whole, *claims)]
+        skimmed = () if self._settings.search_all else answered
+        inquiries = [
+            each for at, (whole, claims) in enumerate(opened) if at not in skimmed for each in (whole, *claims)
+        ]
+        inquiries += self._promising([opened[at] for at in sorted(skimmed)]) if skimmed else ()
         self._search(inquiries)
         for whole, claims in opened:
             _question_cases(whole, by_meaning=len(claims) > 1)
@@ -84,6 +96,15 @@ class Router:
         settled = [claim for claim in unsettled if rule_by_evidence(claim.links, 0).ground in _DECIDING]
         self._read_documents(settled, contenders=False)
         return [_finding(whole, claims) for whole, claims in opened]
+
+    def _promising(self, opened: Sequence[tuple[_Inquiry, list[_Inquiry]]]) -> list[_Inquiry]:
+        """The claims that share enough words with an entry, and their items, which a case may repeat whole."""
+        texts = {(each.statement.text, each.language) for whole, claims in opened for each in (whole, *claims)}
+        matching, kept = self._library.may_match(list(texts)), []
+        for whole, claims in opened:
+            if own := [each for each in (whole, *claims) if (each.statement.text, each.language) in matching]:
+                kept += [whole, *(each for each in own if each is not whole)]
+        return kept
 
     def _search(self, inquiries: list[_Inquiry]) -> None:
         asked: dict[Query, list[_Inquiry]] = {}
@@ -116,13 +137,14 @@ class Router:
 def _open(item: Item) -> tuple[_Inquiry, list[_Inquiry]]:
     text = item.content
     flat = plain(text[:_QUERY_CHARACTERS])
-    statements = find_statements(text, detect_language(flat))
+    language = detect_language(flat)
+    statements = find_statements(text, language)
     opening = " ".join(statement.text for statement in statements[:2])
     disowned = any(statement.disowned for statement in statements)
     asserted = " ".join(statement.text for statement in statements)[:_QUERY_CHARACTERS] or flat
-    whole = _Inquiry(item, Statement(Span(0, len(text)), asserted, central=True, disowned=disowned), flat)
+    whole = _Inquiry(item, Statement(Span(0, len(text)), asserted, central=True, disowned=disowned), flat, language)
     return whole, [
-        _Inquiry(item, statement, opening if at < 2 else f"{opening} {statement.text}")
+        _Inquiry(item, statement, opening if at < 2 else f"{opening} {statement.text}", language)
         for at, statement in enumerate(statements)
     ]
 
