@@ -3,8 +3,11 @@
 import time
 
 import numpy as np
-from common import library_of, own_peak_gigabytes, parser_with_libraries, print_table, read_rows, split_file
+from common import library_of, own_peak_gigabytes, parser_with_libraries, print_table, read_rows, share, split_file
 from scipy.stats import bootstrap
+
+from factsieve import Item, Settings
+from factsieve.methods.facts import Router
 
 TOP = 5
 
@@ -30,6 +33,15 @@ def main() -> None:
     memory = own_peak_gigabytes()
     row = [len(tweets), f"{np.mean(scores):.3f} ({low:.3f}–{high:.3f})", f"{rate:.1f}", f"{memory:.2f}"]
     print_table(["tweets", "MAP@5", "searches/s", "peak GB"], [row])
+
+    items = [Item(text=tweet["text"]) for tweet in (*tweets, *read_rows(split_file(given.data, "averitec", "test")))]
+    router = Router(library, Settings())
+    whole, skimmed = router.judge(items), router.judge(items, answered=range(len(items)))
+    pairs = list(zip(whole, skimmed, strict=True))
+    kept = [(a.verdict, a.reason, a.final) == (b.verdict, b.reason, b.final) for a, b in pairs if a.final and a.claims]
+    led = [bool(b.citations) for _, b in pairs[: len(tweets)]]
+    rows = [["Findings on the tweets and AVeriTeC's claims that stay", share(kept)], ["Tweets with leads", share(led)]]
+    print_table(["if a model has a verdict on every item", "share"], rows)
 
 
 if __name__ == "__main__":

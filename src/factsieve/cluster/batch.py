@@ -24,6 +24,7 @@ from factsieve.types import Item, Verdict
 Encode = Callable[[Verdict], bytes]
 
 _BATCHES_PER_BLOCK = 4
+_MOST_SEARCHED_PER_BLOCK = 256
 # So much of the input is in the cluster at a time.
 _WINDOW_BYTES = 400_000_000
 
@@ -94,7 +95,8 @@ def rows_on_ray(
         if "max_replicas" in settings.model_fields_set:
             workers = min(workers, settings.max_replicas)
         _quieten(ray.data.DataContext.get_current())
-        blocks = _blocks(iter(items), _BATCHES_PER_BLOCK * checker.batch_size)
+        size = _BATCHES_PER_BLOCK * checker.batch_size
+        blocks = _blocks(iter(items), min(size, _MOST_SEARCHED_PER_BLOCK) if library else size)
         while window := [pyarrow.table({"items": [block]}) for block in _window(blocks)]:
             used = min(workers, len(window))
             shared = settings.model_copy(update={"max_llm_calls": settings.max_llm_calls // used})

@@ -43,7 +43,8 @@ def compiled_folder(name: str, task: Task) -> Path:
     if not folder.exists():
         with FileLock(cache / f"{folder.name}.lock"):
             if not folder.exists():
-                logger.info("Preparing %s for this machine. This happens once and takes up to a minute or two.", name)
+                shown = "an encoder" if Path(name).is_absolute() else name
+                logger.info("Preparing %s for this machine. This happens once and takes up to a minute or two.", shown)
                 with tempfile.TemporaryDirectory(dir=cache) as scratch:
                     _build(name, task, Path(scratch)).rename(folder)
     return folder

@@ -41,6 +41,17 @@ def after(cue: Cue, text: str, language: str) -> str | None:
     return text[found.end() :] if found else None
 
 
+def aliases(text: str, language: str) -> list[str]:
+    """All the names for whatever the text names. Letter case counts: "us" is no country."""
+    groups = LEXICON.get(language, {}).get("aliases", ())
+    return [name for group in groups if _any_of(*group).search(text) for name in group]
+
+
+@cache
+def _any_of(*names: str) -> regex.Pattern[str]:
+    return regex.compile(r"\b\L<names>\b", names=names)
+
+
 def is_question(sentence: str, language: str) -> bool:
     if _QUESTION_MARK.search(sentence):
         return True

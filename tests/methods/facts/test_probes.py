@@ -10,7 +10,7 @@ from factsieve import Checker, Item, Settings, train
 from factsieve.methods.facts import Router
 
 PROBES = Path(__file__).with_name("probes")
-SETS = ("", "more_", "hard_")
+SETS = ("", "more_", "hard_", "asked_")
 ROWS = [
     (prefix, json.loads(line))
     for prefix in SETS
@@ -18,9 +18,13 @@ ROWS = [
 ]
 
 
-def checker(prefix, model=None):
-    sources = {kind: PROBES / f"{prefix}{kind}.jsonl" for kind in ("cases", "evidence")}
-    return Checker(model, library=False, settings=Settings(), **sources)
+def sources_of(prefix):
+    files = {kind: PROBES / f"{prefix}{kind}.jsonl" for kind in ("cases", "evidence")}
+    return {kind: file for kind, file in files.items() if file.exists()}
+
+
+def checker(prefix):
+    return Checker(library=False, settings=Settings(), **sources_of(prefix))
 
 
 @cache
@@ -45,7 +49,7 @@ def test_probe(prefix, row):
 
 def test_every_quote_is_verbatim():
     for prefix in SETS:
-        files = (PROBES / f"{prefix}{kind}.jsonl" for kind in ("cases", "evidence"))
+        files = sources_of(prefix).values()
         rows = [json.loads(line) for file in files for line in file.read_text(encoding="utf-8").splitlines()]
         sources = {row["id"]: row["text"] for row in rows}
         citations = [citation for result in verdicts(prefix).values() for citation in result.citations]

@@ -7,6 +7,7 @@ from factsieve.library.entry import Passage
 from factsieve.methods.facts import same_event, stance
 from factsieve.methods.facts.excerpt import Excerpt, excerpt
 from factsieve.methods.facts.link import Link, Relation
+from factsieve.methods.facts.pair import MIN_RELEVANCE_OF_ANSWER, MIN_SHARE, Pair, Test
 from factsieve.methods.facts.stance import Inference, Odds
 from factsieve.methods.facts.terms import Terms, read_terms
 from factsieve.runtime.encoders import relevance
@@ -19,14 +20,12 @@ from factsieve.text.words import letters, plain
 # A passage is looked at if it is near the claim in meaning or in words.
 MIN_SIMILARITY = 0.5
 MIN_OVERLAP = 0.2
-# Shares of the claim's word weight: in the excerpt with its title, in the excerpt alone, in an answer to a
-# question in the title, and (nouns only) in the document.
-MIN_SHARE = 0.42
+# Shares of the claim's word weight: in the excerpt alone, in an answer to a question in the title, and (nouns only)
+# in the document.
 MIN_BODY_SHARE = 0.2
 MIN_ANSWER_SHARE = 0.6
 MIN_THINGS = 0.3
-# In English the reranker must also find a refuting excerpt relevant, and where it does, fewer words will do.
-MIN_RELEVANCE = 0.0
+# Where the reranker finds an English excerpt relevant, this will do in place of MIN_SHARE.
 MIN_SHARE_IF_RELEVANT = 0.25
 # Log-odds bars. The plainer the sign of disagreement, the less the stance model has to carry. Support needs
 # every name and figure of the claim besides.
@@ -35,24 +34,15 @@ DEBUNK_BAR = -1.0
 NEGATION_BAR = 1.0
 CORRECTION_BAR = 1.0
 OPPOSITE_BAR = 3.5
+# For a passage under a question. Its bars start lower, and rise as the question moves away from the claim.
+DENIAL_BAR = -2.0
+ANSWER_BAR = 2.0
+NEAR_SIMILARITY = 0.7
+BAR_PER_DISTANCE = 12.0
 # Below its bar by less than this, a source still counts as dissent and as a lead.
 _DOUBT = 1.0
 _MOST_CORRECTIONS = 2
 _DOCUMENT_OPENING = 500
-
-
-@dataclass(frozen=True)
-class Test:
-    """One way in which a passage could settle a claim."""
-
-    relation: Relation
-    inference: Inference
-    bar: float
-    by_entailment: bool
-    needs_relevance: bool
-
-    def margin(self, odds: Odds) -> float:
-        return (odds.entails if self.by_entailment else odds.contradicts) - self.bar
 
 
 @dataclass(frozen=True)
@@ -92,63 +82,36 @@ def ask_about_evidence(statement: Statement, context: str, passage: Passage) -> 
     found = excerpt(passage, claim)
     source = read_terms(found.premise(found.sentences), language)
     named = claim if claim.names else read_terms(context, language)
-    if claim.share_in(source) < least or same_event.names_another(named, document, strict=not found.debunks):
+    # A question says what its passage is about, and the answer is free to bring in other names.
+    question = read_terms(found.question, language) if found.question and language == ENGLISH else None
+    elsewhere = same_event.names_another(named, document, question or document, strict=not found.debunks)
+    if claim.share_in(source) < least or elsewhere:
         return None
     if cues.has("mixed", source.text, language):
         return None
-    pair = _Pair(claim, found, source, document, all_named=not same_event.missing_names(claim, document))
-    tests = [*_supporting(pair), *_refuting(pair)]
+    pair = Pair(claim, found, source, document, question, all_named=not same_event.missing_names(claim, document))
+    refuting = [] if _cannot_refute(pair) else [*(_refuting(pair) or _as_answer(pair)), *_denying_the_question(pair)]
+    distance = max(NEAR_SIMILARITY - passage.similarity, 0) if question else 0
+    tests = [*_supporting(pair), *(replace(each, bar=each.bar + BAR_PER_DISTANCE * distance) for each in refuting)]
     lead = None if tests else _lead(pair)
     return EvidenceQuestion(passage, found, tests, lead) if tests or lead else None
 
 
 def drop_irrelevant(questions: Sequence[EvidenceQuestion], settings: Settings) -> list[EvidenceQuestion]:
     """The same questions, less the tests whose excerpt the reranker finds to be about something else."""
-    doubtful = list({test.inference: None for each in questions for test in each.tests if test.needs_relevance})
+    doubtful = list({t.inference: None for each in questions for t in each.tests if t.least_relevance is not None})
     pairs = [(inference.hypothesis, inference.premise) for inference in doubtful]
-    scores: list[float] = relevance(settings.reranker, pairs, settings.precision).tolist() if pairs else []
-    irrelevant = {inference for inference, score in zip(doubtful, scores, strict=True) if score < MIN_RELEVANCE}
+    scores = relevance(settings.reranker, pairs, settings.precision).tolist() if pairs else []
+    score = dict(zip(doubtful, scores, strict=True))
     return [
-        replace(each, tests=[t for t in each.tests if not (t.needs_relevance and t.inference in irrelevant)])
+        replace(
+            each, tests=[t for t in each.tests if t.least_relevance is None or score[t.inference] >= t.least_relevance]
+        )
         for each in questions
     ]
 
 
-@dataclass(frozen=True)
-class _Pair:
-    claim: Terms
-    found: Excerpt
-    source: Terms
-    document: Terms
-    all_named: bool
-
-    @property
-    def body(self) -> Terms:
-        return read_terms(" ".join(self.found.sentences), self.claim.language)
-
-    @property
-    def flipped(self) -> bool:
-        return self.claim.negated != self.body.negated
-
-    def test(self, relation: Relation, sentences: list[str], bar: float, correction: str | None = None) -> Test:
-        inference = Inference(self.found.premise(sentences), correction or self.claim.text, self.claim.language)
-        in_doubt = relation == "refutes" or self.claim.share_in(self.source) < MIN_SHARE
-        by_entailment = relation == "supports" or correction is not None
-        return Test(relation, inference, bar, by_entailment, in_doubt and self.claim.language == ENGLISH)
-
-    def asserted(self, *frames: cues.Cue) -> list[str]:
-        """The sentences that do not ask, and use none of these frames unless the claim does too."""
-        language = self.claim.language
-        foreign = [cue for cue in frames if not cues.has(cue, self.claim.text, language)]
-        return [
-            sentence
-            for sentence in self.found.sentences
-            if not cues.is_question(sentence, language)
-            and not any(cues.has(cue, sentence, language) for cue in foreign)
-        ]
-
-
-def _supporting(pair: _Pair) -> list[Test]:
+def _supporting(pair: Pair) -> list[Test]:
     claim, found, language = pair.claim, pair.found, pair.claim.language
     sentences = [each for each in pair.asserted("hearsay", "attribution") if not _only_reports(each, claim)]
     quotes_it = cues.has("hearsay", found.title, language) or cues.has("debunk", found.title, language)
@@ -176,7 +139,7 @@ def _only_reports(sentence: str, claim: Terms) -> bool:
     return not vouched and held_in_clause >= held > 0
 
 
-def _lead(pair: _Pair) -> Relation | None:
+def _lead(pair: Pair) -> Relation | None:
     claim, source = pair.claim, pair.source
     plainly = pair.all_named and not pair.flipped and not pair.found.debunks and bool(pair.asserted("hearsay"))
     if not plainly or claim.share_in(pair.body) < MIN_ANSWER_SHARE:
@@ -186,12 +149,25 @@ def _lead(pair: _Pair) -> Relation | None:
     return "supports" if same_event.nearly_same_figure(claim, source) else None
 
 
-def _refuting(pair: _Pair) -> list[Test]:
+def _cannot_refute(pair: Pair) -> bool:
+    claim, question = pair.claim, pair.question
+    if not question:
+        return False
+    # Stance models take a question for a statement, and so a "no" that agrees with a denial for its opposite.
+    if pair.found.says_no and (claim.negated or question.negated):
+        return True
+    return (
+        max(same_event.share_of_things(claim, pair.document), same_event.share_of_things(question, claim)) < MIN_THINGS
+    )
+
+
+def _refuting(pair: Pair) -> list[Test]:
     claim, source = pair.claim, pair.source
-    if same_event.swaps_a_thing(claim, source):
+    if same_event.swaps_a_thing(claim, pair.question or source):
         return []
     if pair.found.debunks:
-        return [pair.test("refutes", pair.found.sentences, DEBUNK_BAR if not claim.negated else OPPOSITE_BAR)]
+        bar = OPPOSITE_BAR if claim.negated else DENIAL_BAR if pair.question else DEBUNK_BAR
+        return [pair.test("refutes", pair.found.sentences, bar)]
     sentences = pair.asserted("hearsay")
     if letters(claim.text) in map(letters, sentences):
         return []
@@ -204,11 +180,36 @@ def _refuting(pair: _Pair) -> list[Test]:
     if not pair.all_named or same_event.share_of_things(claim, pair.document) < MIN_THINGS:
         return []
     if same_event.unconfirmed_figures(claim, source):
-        corrections = same_event.corrections(claim, source)[:_MOST_CORRECTIONS]
-        return [pair.test("refutes", sentences, CORRECTION_BAR, correction) for correction in corrections]
+        return _correcting(pair, sentences)
     # A "yes" to a question that is not there agrees with something, and nothing says with what.
     agrees = not pair.found.title and cues.has("yes", sentences[0], claim.language)
     if agrees or claim.share_in(pair.body) < MIN_BODY_SHARE:
         return []
     # With no plain sign of disagreement, the model also reads on: the next sentence may explain the difference.
     return [pair.test("refutes", sentences + pair.found.following, OPPOSITE_BAR)]
+
+
+def _correcting(pair: Pair, sentences: list[str]) -> list[Test]:
+    corrections = same_event.corrections(pair.claim, pair.source)[:_MOST_CORRECTIONS]
+    bar = ANSWER_BAR if pair.question else CORRECTION_BAR
+    return [pair.test("refutes", sentences, bar, correction) for correction in corrections]
+
+
+def _as_answer(pair: Pair) -> list[Test]:
+    """An answer need not repeat its question's words, so the stance model has to carry more."""
+    claim, source, sentences = pair.claim, pair.source, pair.asserted("hearsay")
+    if not (pair.question and sentences) or same_event.swaps_a_thing(claim, pair.question):
+        return []
+    if same_event.dated_otherwise(claim, source) or same_event.nearly_same_figure(claim, source):
+        return []
+    if same_event.clashing_figures(claim, source):
+        return _correcting(pair, sentences)
+    return [pair.test("refutes", sentences + pair.found.following, ANSWER_BAR)]
+
+
+def _denying_the_question(pair: Pair) -> list[Test]:
+    """A "no" refutes every claim that would make the answer "yes". Stance models miss this when they read both."""
+    if not (pair.question and pair.found.says_no):
+        return []
+    inference = Inference(pair.claim.text, f"{pair.question.text.rstrip('? ')}.", ENGLISH)
+    return [Test("refutes", inference, DENIAL_BAR, by_entailment=True, least_relevance=MIN_RELEVANCE_OF_ANSWER)]

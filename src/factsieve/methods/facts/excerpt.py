@@ -25,11 +25,17 @@ class Excerpt:
     language: str
 
     @property
+    def question(self) -> str | None:
+        return self.title if cues.is_question(self.title, self.language) else None
+
+    @property
+    def says_no(self) -> bool:
+        return cues.has("no", self.sentences[0], self.language)
+
+    @property
     def answers_title(self) -> bool:
         """An FAQ or a fact-check puts a question in its title and the answer below."""
-        opening = self.sentences[0]
-        answer = cues.has("yes", opening, self.language) or cues.has("no", opening, self.language)
-        return answer or cues.is_question(self.title, self.language)
+        return bool(self.question) or self.says_no or cues.has("yes", self.sentences[0], self.language)
 
     @property
     def debunks(self) -> bool:

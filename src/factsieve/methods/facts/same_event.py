@@ -11,16 +11,16 @@ def missing_names(named: Terms, source: Terms) -> int:
     return sum(not source.holds_name(name) for name in named.names)
 
 
-def names_another(named: Terms, source: Terms, *, strict: bool) -> bool:
+def names_another(named: Terms, source: Terms, topic: Terms, *, strict: bool) -> bool:
     """Whether the source seems to be about someone or somewhere else.
 
-    That is so if it has names of its own and none of the claim's. If `strict`, it is enough that it has none of
-    the claim's, or lacks half and has its own.
+    That is so if it has none of the claim's names, and its own in `topic`, the part that says what it is about.
+    If `strict`, it is enough that it has none of the claim's, or lacks half and has its own.
     """
     missing, names = missing_names(named, source), len(named.names)
     if not missing:
         return False
-    none, has_own = missing == names, missing_names(source, named) > 0
+    none, has_own = missing == names, missing_names(topic, named) > 0
     return (none or (has_own and 2 * missing >= names)) if strict else (none and has_own)
 
 
@@ -46,6 +46,11 @@ def share_of_things(claim: Terms, source: Terms) -> float:
 
 def unconfirmed_figures(claim: Terms, source: Terms) -> list[Quantity]:
     return [ours for ours in claim.quantities if not any(ours.allows(theirs) for theirs in source.quantities)]
+
+
+def clashing_figures(claim: Terms, source: Terms) -> bool:
+    """Whether the source has a figure of the same sort as one of the claim's that it does not confirm."""
+    return not {each.sort for each in unconfirmed_figures(claim, source)}.isdisjoint(q.sort for q in source.quantities)
 
 
 def dated_otherwise(claim: Terms, source: Terms) -> bool:

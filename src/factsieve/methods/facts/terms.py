@@ -73,7 +73,8 @@ class Terms:
     @cached_property
     def _stems(self) -> set[str]:
         initials = {_initials(name) for name in self.names if len(name) > 1}
-        return {stem(word.text, self.language) for word in self.words} | initials
+        words = [*self.words, *split_words(" ".join(cues.aliases(self.text, self.language)))]
+        return {stem(word.text, self.language) for word in words} | initials
 
     @cached_property
     def _stems_by_prefix(self) -> dict[str, list[str]]:

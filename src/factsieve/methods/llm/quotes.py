@@ -11,8 +11,8 @@ from factsieve.methods.account import Account
 from factsieve.methods.dossier import Dossier
 from factsieve.methods.facts import same_event, stance
 from factsieve.methods.facts.conclusion import cite
-from factsieve.methods.facts.evidence import MIN_SHARE
 from factsieve.methods.facts.explanation import name_of, quoted
+from factsieve.methods.facts.pair import MIN_SHARE
 from factsieve.methods.facts.stance import Inference
 from factsieve.methods.facts.terms import read_terms
 from factsieve.methods.facts.vetting import is_outdated
@@ -84,7 +84,7 @@ def _inferences(quote: _Quote, dossier: Dossier, *, is_fake: bool) -> list[Infer
         (statement, claim)
         for statement, claim in claims
         if claim.share_in(source) >= MIN_SHARE
-        and not same_event.names_another(claim, source, strict=True)
+        and not same_event.names_another(claim, source, source, strict=True)
         and not same_event.swaps_a_thing(claim, source)
         and not same_event.dated_otherwise(claim, source)
         and not same_event.nearly_same_figure(claim, source)
