@@ -53,8 +53,8 @@ class Parts:
         return bool(self.router) or self._consults
 
     @cached_property
-    def skims(self) -> bool:
-        """Whether a library is searched beside a quick model, which spares most items the costly part."""
+    def is_brisk(self) -> bool:
+        """Slow only for its library, which a quick model's verdicts spare most of the work."""
         return bool(self.router and self.wording) and not self._consults
 
     @cached_property

@@ -76,7 +76,7 @@ class Checker:
         self._parts = assemble(self.method, self.model, gather_resources(settings, searched, self.llm), web)
         self.batch_size = max(_SLOW_BATCH, settings.llm_concurrency) if self._parts.is_slow else _FAST_BATCH
         self._batch_characters = _BATCH_CHARACTERS
-        if self._parts.skims and not web:
+        if self._parts.is_brisk and not web:
             self.batch_size, self._batch_characters = _SEARCHED_BATCH, _SEARCHED_CHARACTERS
 
     @property

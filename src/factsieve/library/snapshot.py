@@ -1,7 +1,6 @@
 """Lexical and dense search over the index at one revision."""
 
 import datetime as dt
-import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial, reduce
 from itertools import batched, pairwise
@@ -31,8 +30,8 @@ _QUERIES_AT_ONCE = 32
 # the passage, or nearly all of either; for a document, the share of the text. They were chosen on English.
 _CASE_SHARE, _NEARLY_ALL, _DOCUMENT_SHARE = 0.33, 0.8, 0.2
 _OTHER_LANGUAGES = 0.5
-# A small library gives few matches by chance and says little of how rare a word is, so its bars are lower.
-_FULL_BARS_FROM = 10_000
+# A small library says too little of how rare a word is. Mostly unknown words may be known ones, spaced otherwise.
+_FEWEST_TO_SKIM, _MOST_UNKNOWN = 1000, 0.5
 
 Floats = NDArray[np.floating]
 
@@ -90,38 +89,41 @@ class Snapshot:
         return [[sorted(hits, key=_rank)[:top] for hits in by_kind] for by_kind in found]
 
     def may_match(self, texts: Sequence[tuple[str, str]]) -> set[tuple[str, str]]:
+        if self._size < _FEWEST_TO_SKIM:
+            return set(texts)
         terms = _rows(count_terms([plain(text) for text, _ in texts], [language for _, language in texts]))
-        scale = min(math.log(max(self._size, 1), _FULL_BARS_FROM), 1)
         return {
             (text, language)
             for (text, language), own in zip(texts, terms, strict=True)
-            if self._shares_words(own, scale if language == ENGLISH else scale * _OTHER_LANGUAGES)
+            if np.count_nonzero(self._holders[own] == 0) > _MOST_UNKNOWN * len(own)
+            or self._shares_words(own, 1 if language == ENGLISH else _OTHER_LANGUAGES)
         }
 
     def _shares_words(self, terms: NDArray[np.int32], scale: float) -> bool:
         rarity = self._rarity(terms)
         ours = float(rarity.sum())
-        for block, theirs in zip(self._blocks, self._weights, strict=True):
-            rows, _, of_term = block.postings_of(terms)
-            shared = np.bincount(rows, rarity[of_term], len(theirs))
+        for block, weights in zip(self._blocks, self._weights, strict=True):
+            holding, _, of_term = block.postings_of(terms)
+            shared = np.bincount(holding, rarity[of_term], len(weights))
+            rows = np.flatnonzero(block.alive & (shared > (_CASE_SHARE * scale) ** 2 * ours))
+            theirs = weights[rows]
             for_case = np.minimum(_CASE_SHARE * scale * np.sqrt(ours * theirs), _NEARLY_ALL * np.minimum(ours, theirs))
-            if (block.alive & (shared > np.where(block.is_case, for_case, _DOCUMENT_SHARE * scale * ours))).any():
+            if (shared[rows] > np.where(block.is_case[rows], for_case, _DOCUMENT_SHARE * scale * ours)).any():
                 return True
         return False
 
     @cached_property
     def _weights(self) -> list[Floats]:
         """Of each passage's distinct words."""
-        return [
-            sparse.csr_array((self._rarity(terms.indices), terms.indices, terms.indptr), terms.shape).sum(axis=1)
-            for terms in (block.passages.terms for block in self._blocks)
-        ]
+        rarity, known = np.zeros(len(self._holders), np.float32), np.flatnonzero(self._holders)
+        rarity[known] = self._rarity(known)
+        return [block.passages.terms.sign() @ rarity for block in self._blocks]
 
     def _is_stray(self, block: Block, text: str) -> bool:
         """A few foreign entries in an English library would make every English claim pay for a second encoder."""
         return self._has_strays and not block.passages.english and detect_language(text) == ENGLISH
 
-    def _rarity(self, terms: NDArray[np.int32]) -> Floats:
+    def _rarity(self, terms: NDArray[np.integer]) -> Floats:
         holders = self._holders[terms]
         rarity: Floats = np.log1p((self._size - holders + 0.5) / (holders + 0.5))
         return rarity

@@ -11,14 +11,14 @@ from factsieve.text.language import CHINESE
 
 Cue = Literal[
     "negation", "debunk", "mixed", "hearsay", "attribution", "complement", "vouching", "question", "doubt",
-    "chatter", "yes", "no", "honorific", "article", "before_verb", "today", "passing",
+    "open", "chatter", "yes", "no", "honorific", "article", "before_verb", "today", "passing",
 ]  # fmt: skip
 
 LEXICON: dict[str, dict[str, Any]] = tomllib.loads(
     files("factsieve.text").joinpath("cues.toml").read_text(encoding="utf-8")
 )
 
-_OPENERS = ("chatter", "yes", "no")
+_OPENERS = ("open", "chatter", "yes", "no")
 _QUESTION_MARK = regex.compile(r"[?？؟][^\w?？؟]*+$|^¿")
 NEVER = "(?!)"
 
@@ -41,15 +41,9 @@ def after(cue: Cue, text: str, language: str) -> str | None:
     return text[found.end() :] if found else None
 
 
-def aliases(text: str, language: str) -> list[str]:
-    """All the names for whatever the text names. Letter case counts: "us" is no country."""
-    groups = LEXICON.get(language, {}).get("aliases", ())
-    return [name for group in groups if _any_of(*group).search(text) for name in group]
-
-
-@cache
-def _any_of(*names: str) -> regex.Pattern[str]:
-    return regex.compile(r"\b\L<names>\b", names=names)
+def usual_name(name: str, language: str) -> str | None:
+    """For something that goes by several names, the first in its list."""
+    return next((group[0] for group in LEXICON.get(language, {}).get("aliases", ()) if name in group), None)
 
 
 def is_question(sentence: str, language: str) -> bool:

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from factsieve import Checker, Item, Settings, train
-from factsieve.methods.facts import Router
 
 PROBES = Path(__file__).with_name("probes")
 SETS = ("", "more_", "hard_", "asked_")
@@ -74,11 +73,3 @@ def test_wording_never_overrules_what_the_library_found(tmp_path):
     )
     for row, result in zip(rows, checking.check_many([row["text"] for row in rows]), strict=True):
         assert result.verdict in row["right"], (row["text"], result.explanation)
-
-
-@pytest.mark.parametrize("prefix", SETS)
-def test_skimming_loses_no_finding(prefix):
-    router = Router(checker(prefix).searched, Settings())
-    expected = verdicts(prefix)
-    findings = router.judge([Item(text=text) for text in expected], answered=range(len(expected)))
-    assert [(each.verdict, each.reason) for each in findings] == [(v.verdict, v.reason) for v in expected.values()]

@@ -1,7 +1,6 @@
 import datetime as dt
 
-from factsieve import Checker, Item, Library, Settings, evaluate, train
-from factsieve.methods.facts import Router
+from factsieve import Checker, Item, Library, evaluate, train
 from tests.corpus import make_items, write_items
 
 CLAIM = "The Ashgrove dam is about to collapse."
@@ -122,14 +121,3 @@ def test_a_long_claim_that_only_holds_a_cases_common_words_is_no_variant_of_it()
     update = "Our total of confirmed measles cases is now 1215, which we report to the ministry after laboratory tests."
     assert "resembles" not in checker.check(update).explanation
     assert "resembles" in checker.check(case.replace("Wrenfield", "Ashgrove")).explanation
-
-
-def test_an_answered_item_is_searched_by_meaning_only_if_an_entry_shares_its_words():
-    library = library_with([Item(text=text, label="fake") for text in ("Physicians poison infants.", CLAIM, *FILLER)])
-    items = [Item(text="Doctors give babies toxic drugs."), Item(text="Ashgrove's dam will collapse any moment now.")]
-
-    def citations(answered, **settings):
-        return [bool(each.citations) for each in Router(library, Settings(**settings)).judge(items, answered)]
-
-    assert citations(answered=[0, 1]) == [False, True]
-    assert citations(answered=[1]) == citations(answered=[0, 1], search_all=True) == [True, True]

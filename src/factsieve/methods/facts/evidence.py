@@ -34,9 +34,8 @@ DEBUNK_BAR = -1.0
 NEGATION_BAR = 1.0
 CORRECTION_BAR = 1.0
 OPPOSITE_BAR = 3.5
-# For a passage under a question. Its bars start lower, and rise as the question moves away from the claim.
+# Under a question, a denial needs less, and every bar for refuting rises as the passage moves away from the claim.
 DENIAL_BAR = -2.0
-ANSWER_BAR = 2.0
 NEAR_SIMILARITY = 0.7
 BAR_PER_DISTANCE = 12.0
 # Below its bar by less than this, a source still counts as dissent and as a lead.
@@ -82,17 +81,20 @@ def ask_about_evidence(statement: Statement, context: str, passage: Passage) -> 
     found = excerpt(passage, claim)
     source = read_terms(found.premise(found.sentences), language)
     named = claim if claim.names else read_terms(context, language)
-    # A question says what its passage is about, and the answer is free to bring in other names.
     question = read_terms(found.question, language) if found.question and language == ENGLISH else None
-    elsewhere = same_event.names_another(named, document, question or document, strict=not found.debunks)
+    # A question says what its passage is about, and the answer is free to bring in other names.
+    topic = question if question and not cues.has("open", question.text, language) else document
+    elsewhere = same_event.names_another(named, document, topic, strict=not found.debunks)
     if claim.share_in(source) < least or elsewhere:
         return None
     if cues.has("mixed", source.text, language):
         return None
     pair = Pair(claim, found, source, document, question, all_named=not same_event.missing_names(claim, document))
-    refuting = [] if _cannot_refute(pair) else [*(_refuting(pair) or _as_answer(pair)), *_denying_the_question(pair)]
     distance = max(NEAR_SIMILARITY - passage.similarity, 0) if question else 0
-    tests = [*_supporting(pair), *(replace(each, bar=each.bar + BAR_PER_DISTANCE * distance) for each in refuting)]
+    tests = [
+        *_supporting(pair),
+        *(replace(each, bar=each.bar + BAR_PER_DISTANCE * distance) for each in _refuting(pair)),
+    ]
     lead = None if tests else _lead(pair)
     return EvidenceQuestion(passage, found, tests, lead) if tests or lead else None
 
@@ -149,38 +151,53 @@ def _lead(pair: Pair) -> Relation | None:
     return "supports" if same_event.nearly_same_figure(claim, source) else None
 
 
-def _cannot_refute(pair: Pair) -> bool:
-    claim, question = pair.claim, pair.question
-    if not question:
-        return False
-    # Stance models take a question for a statement, and so a "no" that agrees with a denial for its opposite.
-    if pair.found.says_no and (claim.negated or question.negated):
-        return True
-    return (
-        max(same_event.share_of_things(claim, pair.document), same_event.share_of_things(question, claim)) < MIN_THINGS
-    )
-
-
 def _refuting(pair: Pair) -> list[Test]:
-    claim, source = pair.claim, pair.source
-    if same_event.swaps_a_thing(claim, pair.question or source):
+    if pair.question and _asks_something_else(pair, pair.question):
         return []
+    if pair.found.says_no and not pair.found.opens:  # to something that the excerpt leaves out
+        return []
+    if same_event.swaps_a_thing(pair.claim, pair.question or pair.source):
+        return _denying_the_question(pair)
     if pair.found.debunks:
-        bar = OPPOSITE_BAR if claim.negated else DENIAL_BAR if pair.question else DEBUNK_BAR
-        return [pair.test("refutes", pair.found.sentences, bar)]
-    sentences = pair.asserted("hearsay")
-    if letters(claim.text) in map(letters, sentences):
+        bar = OPPOSITE_BAR if pair.claim.negated else DENIAL_BAR if pair.question else DEBUNK_BAR
+        return [pair.test("refutes", pair.found.sentences, bar), *_denying_the_question(pair)]
+    return _contradicting(pair)
+
+
+def _asks_something_else(pair: Pair, question: Terms) -> bool:
+    claim = pair.claim
+    # Stance models take a question for a statement, and so a denial of it for a denial of its opposite.
+    doubts = cues.count("debunk", question.text, ENGLISH) > cues.count("debunk", claim.text, ENGLISH)
+    if pair.found.says_no and (claim.negated or question.negated or doubts):
+        return True
+    shares = same_event.share_of_things(claim, pair.document), same_event.share_of_things(question, claim)
+    return max(shares) < MIN_THINGS
+
+
+def _denying_the_question(pair: Pair) -> list[Test]:
+    """A "no" refutes every claim that would make the answer "yes". Stance models miss this when they read both."""
+    if not (pair.question and pair.found.says_no):
         return []
-    if not sentences or same_event.dated_otherwise(claim, source) or same_event.nearly_same_figure(claim, source):
+    inference = Inference(pair.claim.text, f"{pair.question.text.rstrip('? ')}.", ENGLISH)
+    return [Test("refutes", inference, DEBUNK_BAR, by_entailment=True, least_relevance=MIN_RELEVANCE_OF_ANSWER)]
+
+
+def _contradicting(pair: Pair) -> list[Test]:
+    claim, source, sentences = pair.claim, pair.source, pair.asserted("hearsay")
+    if not sentences or letters(claim.text) in map(letters, sentences):
+        return []
+    if same_event.dated_otherwise(claim, source) or same_event.nearly_same_figure(claim, source):
         return []
     if pair.flipped and claim.share_in(pair.body) >= MIN_BODY_SHARE:
         # "Nobody died" is not refuted by a passage that speaks of no death.
         addressed = not claim.negated or claim.share_in(source, names=False) >= MIN_ANSWER_SHARE
         return [pair.test("refutes", sentences, NEGATION_BAR if addressed else OPPOSITE_BAR)]
+    if pair.question and not (claim.negated and pair.body.negated):
+        return _answering(pair, pair.question, sentences)
     if not pair.all_named or same_event.share_of_things(claim, pair.document) < MIN_THINGS:
         return []
     if same_event.unconfirmed_figures(claim, source):
-        return _correcting(pair, sentences)
+        return _correcting(pair, sentences, CORRECTION_BAR)
     # A "yes" to a question that is not there agrees with something, and nothing says with what.
     agrees = not pair.found.title and cues.has("yes", sentences[0], claim.language)
     if agrees or claim.share_in(pair.body) < MIN_BODY_SHARE:
@@ -189,27 +206,15 @@ def _refuting(pair: Pair) -> list[Test]:
     return [pair.test("refutes", sentences + pair.found.following, OPPOSITE_BAR)]
 
 
-def _correcting(pair: Pair, sentences: list[str]) -> list[Test]:
+def _answering(pair: Pair, question: Terms, sentences: list[str]) -> list[Test]:
+    """An answer need not repeat the words of its question, nor all those of the claim."""
+    if cues.has("open", question.text, ENGLISH) and not pair.all_named:
+        return []
+    if same_event.clashing_figures(pair.claim, pair.source):
+        return _correcting(pair, sentences, OPPOSITE_BAR)
+    return [pair.test("refutes", sentences + pair.found.following, OPPOSITE_BAR)]
+
+
+def _correcting(pair: Pair, sentences: list[str], bar: float) -> list[Test]:
     corrections = same_event.corrections(pair.claim, pair.source)[:_MOST_CORRECTIONS]
-    bar = ANSWER_BAR if pair.question else CORRECTION_BAR
     return [pair.test("refutes", sentences, bar, correction) for correction in corrections]
-
-
-def _as_answer(pair: Pair) -> list[Test]:
-    """An answer need not repeat its question's words, so the stance model has to carry more."""
-    claim, source, sentences = pair.claim, pair.source, pair.asserted("hearsay")
-    if not (pair.question and sentences) or same_event.swaps_a_thing(claim, pair.question):
-        return []
-    if same_event.dated_otherwise(claim, source) or same_event.nearly_same_figure(claim, source):
-        return []
-    if same_event.clashing_figures(claim, source):
-        return _correcting(pair, sentences)
-    return [pair.test("refutes", sentences + pair.found.following, ANSWER_BAR)]
-
-
-def _denying_the_question(pair: Pair) -> list[Test]:
-    """A "no" refutes every claim that would make the answer "yes". Stance models miss this when they read both."""
-    if not (pair.question and pair.found.says_no):
-        return []
-    inference = Inference(pair.claim.text, f"{pair.question.text.rstrip('? ')}.", ENGLISH)
-    return [Test("refutes", inference, DENIAL_BAR, by_entailment=True, least_relevance=MIN_RELEVANCE_OF_ANSWER)]

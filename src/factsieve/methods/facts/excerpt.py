@@ -23,10 +23,14 @@ class Excerpt:
     following: list[str]
     """The next sentence of the passage, if it has one."""
     language: str
+    opens: bool
+    """Whether it is the first thing that the entry says."""
 
     @property
     def question(self) -> str | None:
-        return self.title if cues.is_question(self.title, self.language) else None
+        """The title, if that is one question and the excerpt begins its answer."""
+        asks = cues.is_question(self.title, self.language) and len(split_sentences(self.title)) == 1
+        return self.title if asks and self.opens else None
 
     @property
     def says_no(self) -> bool:
@@ -35,7 +39,8 @@ class Excerpt:
     @property
     def answers_title(self) -> bool:
         """An FAQ or a fact-check puts a question in its title and the answer below."""
-        return bool(self.question) or self.says_no or cues.has("yes", self.sentences[0], self.language)
+        answer = self.says_no or cues.has("yes", self.sentences[0], self.language)
+        return answer or cues.is_question(self.title, self.language)
 
     @property
     def debunks(self) -> bool:
@@ -69,6 +74,5 @@ def excerpt(passage: Passage, claim: Terms) -> Excerpt:
             chosen.append(at)
     first, last = min(chosen), max(chosen)
     quote = Span(spans[first].start, spans[last].end).of(text)
-    return Excerpt(
-        quote, plain(passage.entry.title or ""), sentences[first : last + 1], sentences[last + 1 : last + 2], language
-    )
+    title, opens = plain(passage.entry.title or ""), not (first or passage.entry.text[: passage.span.start].strip())
+    return Excerpt(quote, title, sentences[first : last + 1], sentences[last + 1 : last + 2], language, opens)

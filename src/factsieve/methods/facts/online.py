@@ -41,7 +41,8 @@ class _Beside:
         ]
 
     def may_match(self, texts: Sequence[tuple[str, str]]) -> set[tuple[str, str]]:
-        return {text for each in (self.library, self.results) if each for text in each.may_match(texts)}
+        """Beside the wait for the web, no search is worth skipping."""
+        return set(texts)
 
     def _vetted(self, passages: list[Passage]) -> list[Passage]:
         """One site may not crowd out the others."""

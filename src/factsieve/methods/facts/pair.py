@@ -37,7 +37,7 @@ class Pair:
     source: Terms
     document: Terms
     question: Terms | None
-    """The title, if it asks something in English."""
+    """In English only."""
     all_named: bool
 
     @property

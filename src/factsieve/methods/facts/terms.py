@@ -1,8 +1,8 @@
 """A text reduced to what two texts must share to be about the same thing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from factsieve.text import cues
 from factsieve.text.language import CHINESE
@@ -27,6 +27,8 @@ class Term:
     weight: float
     name: int | None
     """Words of one name, such as "Marlow Bay", share a number."""
+    alias: str | None = None
+    """The same for the words of "USA" and of "United States", but not of "South America"."""
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,7 @@ class Terms:
     @cached_property
     def _stems(self) -> set[str]:
         initials = {_initials(name) for name in self.names if len(name) > 1}
-        words = [*self.words, *split_words(" ".join(cues.aliases(self.text, self.language)))]
-        return {stem(word.text, self.language) for word in words} | initials
+        return {stem(word.text, self.language) for word in self.words} | initials
 
     @cached_property
     def _stems_by_prefix(self) -> dict[str, list[str]]:
@@ -84,6 +85,8 @@ class Terms:
         return grouped
 
     def holds(self, term: Term) -> bool:
+        if term.alias and any(own.alias == term.alias for own in self.terms):
+            return True
         if self.language == CHINESE:
             return term.stem in self.text.casefold()
         return any(_akin(term.stem, other) for other in self._stems_by_prefix.get(term.stem[:_SHARED_PREFIX], ()))
@@ -131,7 +134,16 @@ def read_terms(text: str, language: str) -> Terms:
         joined = last and last.name is not None and text[last.word.end : word.start] in ("", " ", "-")
         name = (last.name if last and joined else len(terms)) if is_name else None
         terms.append(Term(word, stem(word.text, language), max(weight, 1.0) if is_name else weight, name))
-    return Terms(text, language, words, terms, quantities)
+    return Terms(text, language, words, _with_aliases(terms, language), quantities)
+
+
+def _with_aliases(terms: list[Term], language: str) -> list[Term]:
+    marked = []
+    for name, run in groupby(terms, key=lambda term: term.name):
+        own = list(run)
+        alias = None if name is None else cues.usual_name(" ".join(term.word.text for term in own), language)
+        marked += [replace(term, alias=alias) for term in own] if alias else own
+    return marked
 
 
 def _mark_names(text: str, words: list[Word], language: str) -> list[bool]:
