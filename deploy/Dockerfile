@@ -1,5 +1,5 @@
 # Not yet built by the project. From the repository's root:
-#     docker build --file deploy/Dockerfile --tag factsieve:0.4.0 .
+#     docker build --file deploy/Dockerfile --tag factsieve:0.5.0 .
 # For an image several GB smaller, add --build-arg PIP_EXTRA_INDEX_URL=... with PyTorch's CPU index.
 FROM python:3.14-slim
 

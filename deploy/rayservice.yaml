@@ -33,7 +33,7 @@ spec:
             fsGroup: 1000
           containers:
             - name: head
-              image: &image factsieve:0.4.0
+              image: &image factsieve:0.5.0
               envFrom: &secrets
                 - secretRef:
                     name: factsieve
