@@ -3,7 +3,8 @@
 import logging
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,6 +49,17 @@ def mixed_precision() -> torch.autocast:
         return torch.autocast("cuda", torch.bfloat16, enabled=torch.cuda.is_bf16_supported(False))
     native = torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
     return torch.autocast("cpu", torch.bfloat16, enabled=native)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """A small network's threads mostly wait for each other, and for far longer if another program holds a core."""
+    usual = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(usual)
 
 
 def fit(

@@ -224,6 +224,7 @@ def _fit_evidence_screen(taught: Sequence[tuple[Reading, Item]], seed: int, pena
         return None
 
 
+@training_loop.one_thread()
 def _fit(
     batch: Batch, is_fake: np.ndarray, pseudo_labels: np.ndarray, settings: Settings, work: Path, title: str
 ) -> ExpertNetwork:
