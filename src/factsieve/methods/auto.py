@@ -50,7 +50,9 @@ def combine(finding: Finding | None, wording: WordingResult | None, evidence: Ca
     }
     if wording and wording.account and wording.account.error and not finding.final:
         return _from_wording(wording)
-    if wording is None or wording.leaning is None or (finding.final and finding.leaning):
+    # The expert has read the passages too, and knows better than the router what a weak sign in them means.
+    weighed = finding.reason == "unsure" and wording is not None and wording.account is not None
+    if wording is None or wording.leaning is None or (finding.final and finding.leaning and not weighed):
         return fields
     worded = _from_wording(wording)
     route = finding.route + worded["route"]
