@@ -1,7 +1,7 @@
 """Passages of one encoder, laid out for search. A block never changes; a mask says which of its rows still count."""
 
 import datetime as dt
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -15,6 +15,7 @@ from factsieve.library.store import Catalogue
 APPROXIMATE_FROM = 30_000
 """With fewer passages, reading every vector takes less time than embedding the query."""
 _WORD_BITS = 64
+_QUERIES_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,11 @@ class Block:
         places = np.arange(len(of_term)) + (ends - np.cumsum(ends - starts))[of_term]
         return self.postings.indices[places], self.postings.data[places], of_term
 
-    def rough_similarities(self, vectors: NDArray[np.float32]) -> Iterable[NDArray[np.float32]]:
-        return vectors @ self.passages.vectors.T if self.signs is None else map(self._by_signs, vectors)
+    def rough_similarities(self, vectors: NDArray[np.float32]) -> Iterator[NDArray[np.float32]]:
+        """One pass over the block's vectors serves several queries."""
+        for start in range(0, len(vectors), _QUERIES_AT_ONCE):
+            some = vectors[start : start + _QUERIES_AT_ONCE]
+            yield from some @ self.passages.vectors.T if self.signs is None else map(self._by_signs, some)
 
     def _by_signs(self, vector: NDArray[np.float32]) -> NDArray[np.float32]:
         """The share of signs in which two vectors differ estimates the angle between them."""

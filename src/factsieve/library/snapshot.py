@@ -1,14 +1,13 @@
 """Lexical and dense search over the index at one revision."""
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial, reduce
-from itertools import batched, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from factsieve.library.block import Block
 from factsieve.library.entry import closeness
@@ -25,7 +24,6 @@ _BM25_LENGTH_WEIGHT = 0.75
 _SHORTLIST = 1000
 _SPARE_ROWS = 8
 _STRAY_SHARE, _STRAY_OVERLAP = 0.01, 0.15
-_QUERIES_AT_ONCE = 32
 # Shares of word weight that a possible match has: for a case, the geometric mean of the share of the text and that of
 # the passage, or nearly all of either; for a document, the share of the text. They were chosen on English.
 _CASE_SHARE, _NEARLY_ALL, _DOCUMENT_SHARE = 0.33, 0.8, 0.2
@@ -69,7 +67,8 @@ class Snapshot:
     def search(self, queries: Sequence[Query], kinds: Sequence[Kind | None], top: int) -> list[list[list[Hit]]]:
         """For each query and each kind, the best passages by words and meaning together."""
         texts = [plain(query.text) for query in queries]
-        terms, found = _terms_of(texts), [[list[Hit]() for _ in kinds] for _ in queries]
+        terms = _terms_of(texts, [detect_language(text) for text in texts])
+        found = [[list[Hit]() for _ in kinds] for _ in queries]
         for block, damping in zip(self._blocks, self._damping, strict=True):
             overlap_of = partial(self._overlap, block, damping)
             rows = [
@@ -78,8 +77,10 @@ class Snapshot:
                 if not (query.to_decide and self._is_stray(block, texts[row]))
                 or overlap_of(terms[row]).max() >= _STRAY_OVERLAP
             ]
-            vectors = embed_once(block.passages.encoder, [texts[row] for row in rows], self._precision) if rows else ()
-            for row, vector, similarity in zip(rows, vectors, _rough_similarities(block, vectors), strict=True):
+            if not rows:
+                continue
+            vectors = embed_once(block.passages.encoder, [texts[row] for row in rows], self._precision)
+            for row, vector, similarity in zip(rows, vectors, block.rough_similarities(vectors), strict=True):
                 overlap, current = overlap_of(terms[row]), block.current(queries[row].as_of)
                 rough = closeness(similarity, overlap)
                 for hits, kind in zip(found[row], kinds, strict=True):
@@ -91,7 +92,7 @@ class Snapshot:
     def may_match(self, texts: Sequence[tuple[str, str]]) -> set[tuple[str, str]]:
         if self._size < _FEWEST_TO_SKIM:
             return set(texts)
-        terms = _rows(count_terms([plain(text) for text, _ in texts], [language for _, language in texts]))
+        terms = _terms_of([plain(text) for text, _ in texts], [language for _, language in texts])
         return {
             (text, language)
             for (text, language), own in zip(texts, terms, strict=True)
@@ -135,18 +136,9 @@ class Snapshot:
         return np.bincount(rows, weights * counts / (counts + damping[rows]), len(damping)).astype(np.float32)
 
 
-def _terms_of(texts: Sequence[str]) -> list[NDArray[np.int32]]:
-    return _rows(count_terms(texts, [detect_language(text) for text in texts]))
-
-
-def _rows(counts: sparse.csr_array) -> list[NDArray[np.int32]]:
+def _terms_of(texts: Sequence[str], languages: Sequence[str]) -> list[NDArray[np.int32]]:
+    counts = count_terms(texts, languages)
     return [counts.indices[start:end] for start, end in pairwise(counts.indptr)]
-
-
-def _rough_similarities(block: Block, vectors: Sequence[np.ndarray] | np.ndarray) -> Iterator[Floats]:
-    """One pass over the block's vectors serves several queries."""
-    for some in batched(vectors, _QUERIES_AT_ONCE, strict=False):
-        yield from block.rough_similarities(np.stack(some))
 
 
 def _best(scores: Floats, allowed: NDArray[np.bool_], top: int) -> NDArray[np.intp]:

@@ -25,7 +25,7 @@ _MIN_SHARE = 0.55
 _MIN_SIMILARITY = 0.75
 _ECHO_SHARE = 0.75
 _RESEMBLANCE = 0.7
-# Share and similarity together. No pair below this was ever entailed, and each costs a call to the stance model.
+# Share and similarity together. A pair below this is too unlikely to be entailed to pay the stance model for.
 _WORTH_ASKING = 1.15
 _OPENING = re.compile(r"\b[a-z]{4}")
 _MIN_ROUGH_SHARE, _FEWEST_OPENINGS = 0.25, 4
